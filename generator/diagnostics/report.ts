@@ -1,0 +1,46 @@
+/** Collects every diagnostic of a run, so that an author sees them all at once. */
+import type { Site } from "./site.ts"
+
+export type Severity = "error" | "warning" | "info"
+
+export interface Diagnostic {
+  readonly severity: Severity
+  readonly code: string
+  readonly message: string
+  readonly file: string
+  readonly line: number
+  readonly column: number
+  readonly hint: string
+  /** Shown in text output; absent when the finding is about a whole file. */
+  readonly sourceLine?: string
+}
+
+export const diagnosticAt = (
+  severity: Severity,
+  site: Site,
+  code: string,
+  message: string,
+  hint: string,
+): Diagnostic => ({
+  severity,
+  code,
+  message,
+  file: site.document.file,
+  ...site.document.positionOf(site.path, site.part ?? "value"),
+  hint,
+})
+
+export const hasErrors = (diagnostics: ReadonlyArray<Diagnostic>): boolean =>
+  diagnostics.some(({ severity }) => severity === "error")
+
+export class Report {
+  readonly diagnostics: Array<Diagnostic> = []
+
+  error(site: Site, code: string, message: string, hint: string): void {
+    this.diagnostics.push(diagnosticAt("error", site, code, message, hint))
+  }
+
+  warning(site: Site, code: string, message: string, hint: string): void {
+    this.diagnostics.push(diagnosticAt("warning", site, code, message, hint))
+  }
+}

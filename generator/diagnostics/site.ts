@@ -1,0 +1,46 @@
+/** Places in a manifest. A site is cheap to carry; its line is only worked out for a diagnostic. */
+import { isJsonObject, type Json, ownValue } from "../../templates/runtime/json.ts"
+
+export type Path = ReadonlyArray<string | number>
+
+/** Which half of `key: value` to point at. */
+export type Part = "key" | "value"
+
+export interface Position {
+  readonly line: number
+  readonly column: number
+  readonly sourceLine: string
+}
+
+export interface Document {
+  /** From the working directory, with forward slashes. */
+  readonly file: string
+  /** Anchors and merge keys are expanded. A key named `__proto__` is an own property. */
+  readonly value: Json
+  /** The position of `path`, or of its nearest ancestor that is in the file. */
+  readonly positionOf: (path: Path, part: Part) => Position
+}
+
+export interface Site {
+  readonly document: Document
+  readonly path: Path
+  readonly part?: Part
+}
+
+export const at = (site: Site, ...keys: Path): Site => ({
+  document: site.document,
+  path: [...site.path, ...keys],
+})
+
+export const keyAt = (site: Site, ...keys: Path): Site => ({ ...at(site, ...keys), part: "key" })
+
+export const valueAt = (site: Site): Json | undefined =>
+  site.path.reduce<Json | undefined>(
+    (value, key) =>
+      isJsonObject(value)
+        ? ownValue(value, String(key))
+        : Array.isArray(value)
+          ? value[Number(key)]
+          : undefined,
+    site.document.value,
+  )

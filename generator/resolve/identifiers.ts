@@ -1,0 +1,41 @@
+/** The one place where a manifest's names become identifiers. */
+
+const wordsOf = (name: string): Array<string> =>
+  name.normalize("NFC").match(/(?:(?![_·])\p{ID_Continue})+/gu) ?? []
+
+/** PascalCase, so never a reserved word. Different names can give the same result. */
+export const pascalCase = (name: string): string => {
+  const joined = wordsOf(name)
+    .map((word) => word.replace(/^[a-z]/, (letter) => letter.toUpperCase()))
+    .join("")
+  return /^\p{ID_Start}/u.test(joined) ? joined : `_${joined}`
+}
+
+/** FNV-1a: a short mark that depends on the name alone. */
+export const fingerprint = (name: string): string => {
+  let hash = 0x811c9dc5
+  for (let index = 0; index < name.length; index++) {
+    hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193)
+  }
+  return (hash >>> 0).toString(36)
+}
+
+const SNAKE_CASE = /^[a-z][a-z0-9]*(?:_[a-z][a-z0-9]*)*$/
+
+/**
+ * An identifier for each name. Where names collide, the one in snake_case keeps the plain form and
+ * the others get their fingerprint, so that no identifier depends on the manifest's order.
+ */
+export const identifiersOf = (names: Iterable<string>): Map<string, string> => {
+  const plain = new Map([...names].map((name) => [name, pascalCase(name)]))
+  const uses = new Map<string, number>()
+  for (const identifier of plain.values()) uses.set(identifier, (uses.get(identifier) ?? 0) + 1)
+  return new Map(
+    [...plain].map(([name, identifier]) => [
+      name,
+      (uses.get(identifier) === 1 && identifier !== "_") || SNAKE_CASE.test(name)
+        ? identifier
+        : `${identifier}_${fingerprint(name)}`,
+    ]),
+  )
+}

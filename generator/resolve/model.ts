@@ -1,0 +1,124 @@
+/** The checked model of a manifest: all that emit, lint and diff may read. */
+import type {
+  FixedContent,
+  FixedMessage,
+  PromptDescriptor,
+  ResourceDescriptor,
+  TemplateDescriptor,
+  ToolDescriptor,
+} from "../../templates/runtime/descriptors.ts"
+import type { Json, JsonObject } from "../../templates/runtime/json.ts"
+import type { HttpSettings, ServerSettings } from "../../templates/runtime/settings.ts"
+import type { Site } from "../diagnostics/site.ts"
+import type { Definition, InvalidSample, ResolvedSchema } from "./schema/model.ts"
+
+export interface Model {
+  readonly server: ServerSettings
+  readonly validation: { readonly formats: boolean; readonly coerce: boolean }
+  readonly http: HttpSettings
+  readonly lint: LintSettings
+  /** From the working directory, with forward slashes. */
+  readonly paths: { readonly generated: string; readonly handlers: string }
+  /** The root file's module first, then the included ones, depth first. */
+  readonly modules: ReadonlyArray<ModuleModel>
+  /** The top of the root file. */
+  readonly site: Site
+}
+
+export interface LintSettings {
+  readonly clients?: ReadonlyArray<string>
+  readonly maxTokens?: number
+  readonly rules: Readonly<Record<string, "off" | "info" | "warning" | "error">>
+}
+
+export interface ModuleModel {
+  /** The file's stem. */
+  readonly name: string
+  /** Names its folder and its handlers file; safe and unique on every file system. */
+  readonly fileName: string
+  /** PascalCase, unique among modules. */
+  readonly identifier: string
+  readonly schemas: ReadonlyArray<Definition>
+  readonly tools: ReadonlyArray<ToolModel>
+  readonly resources: ReadonlyArray<ResourceModel>
+  readonly resourceTemplates: ReadonlyArray<TemplateModel>
+  readonly prompts: ReadonlyArray<PromptModel>
+  readonly site: Site
+}
+
+export interface EntryModel<Descriptor, Example> {
+  readonly descriptor: Descriptor
+  /** PascalCase, unique among the module's entries of this kind. */
+  readonly identifier: string
+  /** Its key in the handlers file. */
+  readonly handler: string
+  readonly scopes: ReadonlyArray<string>
+  readonly ignoredRules: ReadonlyArray<string>
+  readonly examples: ReadonlyArray<Example>
+  readonly site: Site
+}
+
+export interface ExampleModel {
+  /** The author's, or "example N". */
+  readonly name: string
+  readonly match: "exact" | "partial" | "schema"
+  readonly live: boolean
+  readonly site: Site
+}
+
+export interface ToolExample extends ExampleModel {
+  readonly arguments: JsonObject
+  /** With neither, the call must only succeed. */
+  readonly result?: Json
+  readonly failure?: Json
+}
+
+export interface ReadExample extends ExampleModel {
+  readonly uri: string
+  readonly result?: Json
+  readonly notFound: boolean
+}
+
+export interface PromptExample extends ExampleModel {
+  readonly arguments: Readonly<Record<string, string>>
+  readonly contains: ReadonlyArray<string>
+}
+
+export interface ToolModel extends EntryModel<ToolDescriptor, ToolExample> {
+  readonly input: ResolvedSchema
+  readonly output?: ResolvedSchema
+  readonly failure?: ResolvedSchema
+  readonly timeoutMs?: number
+  /** From the examples, or else made from the schemas; absent where there can be none. */
+  readonly samples: {
+    readonly arguments?: JsonObject
+    readonly invalidArguments?: InvalidSample
+    readonly result?: Json
+    readonly failure?: Json
+  }
+}
+
+export interface ResourceModel extends EntryModel<ResourceDescriptor, ReadExample> {
+  readonly content?: FixedContent
+}
+
+interface WithVariables {
+  /** An object with a property for each variable or argument. */
+  readonly parameters: ResolvedSchema
+  /** The values of each one that is an `enum`. */
+  readonly completions: Readonly<Record<string, ReadonlyArray<string>>>
+}
+
+export interface TemplateModel extends EntryModel<TemplateDescriptor, ReadExample>, WithVariables {
+  /** A URI that this template, and no entry before it, answers; and the handler's arguments. */
+  readonly sample?: { readonly uri: string; readonly parameters: JsonObject }
+}
+
+export interface PromptModel extends EntryModel<PromptDescriptor, PromptExample>, WithVariables {
+  readonly messages?: ReadonlyArray<FixedMessage>
+  /** Valid arguments as a client sends them, and as the handler gets them. */
+  readonly sample?: {
+    readonly arguments: Readonly<Record<string, string>>
+    readonly parameters: JsonObject
+  }
+}

@@ -1,0 +1,51 @@
+import { execFile } from "node:child_process"
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { dirname, join, resolve } from "node:path"
+
+export const root = resolve(import.meta.dirname, "../..")
+
+/** The compiled CLI; see compileCli.ts. */
+export const cli = () => process.env.MCPGEN_CLI!
+
+/** Runs a program to its end, and never throws for its exit code. */
+export const run = (command, args, options = {}) =>
+  new Promise<{ code: number; stdout: string; stderr: string }>((done) => {
+    const settings = { maxBuffer: 1 << 28, ...options }
+    const child = execFile(command, args, settings, (_error, stdout, stderr) =>
+      done({ code: child.exitCode ?? -1, stdout: String(stdout), stderr: String(stderr) }),
+    )
+    child.stdin?.end()
+  })
+
+/** A scratch project inside the checkout, where it finds the checkout's `node_modules`. */
+export const makeProject = (files: Record<string, string | Uint8Array> = {}) => {
+  mkdirSync(join(root, ".tmp"), { recursive: true })
+  const dir = mkdtempSync(join(root, ".tmp/project-"))
+  const node = (...args) => run(process.execPath, args, { cwd: dir })
+  const write = (path, content) => {
+    mkdirSync(dirname(join(dir, path)), { recursive: true })
+    writeFileSync(join(dir, path), content)
+  }
+  const scaffold = {
+    "package.json": '{ "type": "module" }\n',
+    "tsconfig.json": JSON.stringify({ extends: "../../tsconfig.json", include: ["**/*.ts"] }),
+    "vitest.config.mjs": "export default { test: { testTimeout: 120000, hookTimeout: 120000 } }\n",
+  }
+  for (const [path, content] of Object.entries({ ...scaffold, ...files })) write(path, content)
+  return {
+    dir,
+    write,
+    read: (path) => readFileSync(join(dir, path), "utf8"),
+    mcpgen: (...args) => node(cli(), ...args),
+    tsc: () => node(join(root, "node_modules/typescript/bin/tsc")),
+    vitest: (...args) => node(join(root, "node_modules/vitest/vitest.mjs"), "run", ...args),
+    remove: () => rmSync(dir, { recursive: true, force: true }),
+  }
+}
+
+/** A path under the public test data, for the suites in test/corpus. */
+export const testData = (...path: Array<string>) => {
+  const folder = process.env.MCPGEN_TEST_DATA
+  if (!folder) throw new Error("Set MCPGEN_TEST_DATA to the folder of public test data.")
+  return resolve(folder, ...path)
+}
