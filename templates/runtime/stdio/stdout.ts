@@ -1,0 +1,20 @@
+/** Keeps stdout for the protocol. It imports nothing, so that it can run before any handler loads. */
+
+export interface ProtocolOutput {
+  /** `done` is called once the text has left the process, or can no longer. */
+  readonly write: (text: string, done?: () => void) => boolean
+  inUse: boolean
+}
+
+// On the stream itself, so that two vendored servers in one process find each other.
+const RESERVED = Symbol.for("mcpgen/stdout")
+
+/** From now on, whatever else is written to stdout, as by `console.log`, goes to stderr. */
+export const reserveStdout = (): ProtocolOutput => {
+  const stdout: NodeJS.WriteStream & { [RESERVED]?: ProtocolOutput } = process.stdout
+  if (stdout[RESERVED] === undefined) {
+    stdout[RESERVED] = { write: stdout.write.bind(stdout), inUse: false }
+    stdout.write = process.stderr.write.bind(process.stderr)
+  }
+  return stdout[RESERVED]
+}
