@@ -1,0 +1,10 @@
+/** How much a manifest may ask of a build. */
+
+/** Of all the manifest's files together, and again of what one file's aliases repeat. */
+export const MAX_BYTES = 64 * 1024 * 1024
+
+/** Lists and mappings inside one another, through aliases too; and includes inside includes. */
+export const MAX_DEPTH = 128
+
+/** The values that the aliases of one file stand for, all together. */
+export const MAX_ALIASED_VALUES = 1_000_000

@@ -1,0 +1,141 @@
+/**
+ * Matches a URI against a template, in time linear in the URI's length. A regular expression would
+ * backtrack, so one pass from the right marks where each step can start, and one from the left
+ * takes the values.
+ */
+import type { Run, Step, Template, Variable } from "./parse.ts"
+import { normalizeEncoding } from "./parts.ts"
+
+export type Values = Record<string, string | Array<string>>
+
+type Found = Map<string, string | Array<string>>
+
+/** Whether the rest of the URI matches from a position: not at all, without this step, or with it. */
+const NO = 0
+const ABSENT = 1
+const PRESENT = 2
+
+const isInsideEscape = (uri: string, position: number): boolean =>
+  uri[position - 1] === "%" || uri[position - 2] === "%"
+
+const continues = (run: Run, uri: string, position: number): boolean =>
+  position < uri.length && !run.stops.includes(uri.charAt(position))
+
+/** The positions from which a run reaches a place where `next` matches. */
+const runStarts = (run: Run, uri: string, next: Uint8Array): Uint8Array => {
+  const mayBeEmpty = !("variable" in run && run.variable.required)
+  const starts = new Uint8Array(uri.length + 1)
+  let reaches = false
+  for (let position = uri.length; position >= 0; position--) {
+    const goesOn: boolean = reaches && continues(run, uri, position)
+    reaches = goesOn || (next[position] !== NO && !isInsideEscape(uri, position))
+    if (mayBeEmpty ? reaches : goesOn) starts[position] = PRESENT
+  }
+  return starts
+}
+
+/** A row for each step, and a last one for the end of the template. */
+const markStarts = (steps: ReadonlyArray<Step>, uri: string): Array<Uint8Array> => {
+  const rows = Array.from({ length: steps.length + 1 }, () => new Uint8Array(uri.length + 1))
+  rows[steps.length]![uri.length] = PRESENT
+  for (const [index, { marker, run, skipTo }] of [...steps.entries()].toReversed()) {
+    const row = rows[index]!
+    const afterMarker = run ? runStarts(run, uri, rows[index + 1]!) : rows[index + 1]!
+    const whenAbsent = skipTo === undefined ? undefined : rows[skipTo]
+    for (let position = 0; position <= uri.length; position++) {
+      if (afterMarker[position + marker.length] && uri.startsWith(marker, position)) {
+        row[position] = PRESENT
+      } else if (whenAbsent?.[position]) row[position] = ABSENT
+    }
+  }
+  return rows
+}
+
+/** The longest run that leaves the next step its part, so that `{name}{.ext}` finds an `ext`. */
+const endOfRun = (run: Run, uri: string, start: number, next: Uint8Array): number => {
+  let best = start
+  let bestMark = NO
+  for (let end = start; end === start || continues(run, uri, end - 1); end++) {
+    const isEmptyAndRequired = end === start && "variable" in run && run.variable.required
+    if (isEmptyAndRequired || isInsideEscape(uri, end) || next[end]! < bestMark) continue
+    best = end
+    bestMark = next[end]!
+  }
+  return best
+}
+
+const decodeList = (text: string, separator: string): Array<string> =>
+  text.split(separator).map(decodeURIComponent)
+
+/** Takes the `name=value` pairs of `variables`. Gives those left over, a repeated one included. */
+const takePairs = (
+  pairs: ReadonlyArray<string>,
+  variables: ReadonlyArray<Variable>,
+  found: Found,
+): Array<string> => {
+  const byName = new Map(variables.map((variable) => [normalizeEncoding(variable.name), variable]))
+  return pairs.filter((pair) => {
+    const equals = pair.includes("=") ? pair.indexOf("=") : pair.length
+    const variable = byName.get(pair.slice(0, equals))
+    if (!variable) return true
+    const text = pair.slice(equals + 1)
+    const earlier = found.get(variable.name)
+    if (earlier === undefined) {
+      const value = decodeURIComponent(text)
+      const items = variable.exploded ? [value] : decodeList(text, ",")
+      found.set(variable.name, variable.list ? items : value)
+    } else if (variable.exploded && Array.isArray(earlier)) earlier.push(decodeURIComponent(text))
+    else return true
+    return false
+  })
+}
+
+/** Takes the query's variables, in any order. Gives the URI without them. */
+const takeQuery = ({ query, queryOpeners }: Template, uri: string, found: Found): string => {
+  if (query.length === 0) return uri
+  const end = uri.includes("#") ? uri.indexOf("#") : uri.length
+  const start = queryOpeners.map((opener) => uri.indexOf(opener)).find((at) => at >= 0 && at < end)
+  if (start === undefined) return uri
+  const text = uri.slice(start + 1, end)
+  const left = text === "" ? [] : takePairs(text.split("&"), query, found)
+  return uri.slice(0, left.length > 0 ? start + 1 : start) + left.join("&") + uri.slice(end)
+}
+
+const takeRun = (run: Run, text: string, found: Found): boolean => {
+  if ("parameters" in run) return takePairs(text.split(";"), run.parameters, found).length === 0
+  const { name, list } = run.variable
+  found.set(name, list ? decodeList(text, run.itemSeparator) : decodeURIComponent(text))
+  return true
+}
+
+const takeSteps = (steps: ReadonlyArray<Step>, uri: string, found: Found): boolean => {
+  const rows = markStarts(steps, uri)
+  if (rows[0]![0] === NO) return false
+  let position = 0
+  for (let index = 0; index < steps.length;) {
+    const { marker, run, skipTo } = steps[index]!
+    if (skipTo !== undefined && rows[index]![position] === ABSENT) {
+      index = skipTo
+      continue
+    }
+    const start = position + marker.length
+    index++
+    position = run ? endOfRun(run, uri, start, rows[index]!) : start
+    if (run && !takeRun(run, uri.slice(start, position), found)) return false
+  }
+  return true
+}
+
+/** The values, percent-decoded once. One may hold `/` or `..`: it is not safe as a file's path. */
+export const matchTemplate = (template: Template, uri: string): Values | undefined => {
+  if (!uri.startsWith(template.prefix)) return undefined
+  const found: Found = new Map()
+  try {
+    const rest = takeQuery(template, normalizeEncoding(uri), found)
+    return takeSteps(template.steps, rest, found) ? Object.fromEntries(found) : undefined
+  } catch (error) {
+    // No template expands to a broken escape.
+    if (error instanceof URIError) return undefined
+    throw error
+  }
+}
