@@ -1,0 +1,100 @@
+#!/usr/bin/env node
+/** Declares every command and flag. A command's code loads only when it runs. */
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander"
+import { ownPackage } from "../installation.ts"
+
+const MANIFEST = ["[manifest]", "default: manifest/mcp.yaml, .yml or .json"] as const
+
+const format = (...more: Array<string>): Option =>
+  new Option("--format <format>", "how to print diagnostics")
+    .choices(["text", "json", "github", ...more])
+    .default("text")
+
+const nonEmpty = (value: string): string => {
+  if (value === "") throw new InvalidArgumentError("It must not be empty.")
+  return value
+}
+
+// Commander types an action's arguments loosely; each `run` states the ones declared for it here.
+const lazily =
+  (load: () => Promise<{ run: (...args: Array<never>) => number | Promise<number> }>) =>
+  async (...args: Array<unknown>): Promise<void> => {
+    process.exitCode = await (await load()).run(...(args as Array<never>))
+  }
+
+const program = new Command("mcpgen")
+  .description("Compile a YAML or JSON manifest into a typed, tested Effect MCP server.")
+  .version(ownPackage().version)
+  .showHelpAfterError("Add --help for usage.")
+  .exitOverride()
+
+program
+  .command("init")
+  .description("start a project that builds, passes its tests and serves")
+  .argument("[dir]", "the project's folder", ".")
+  .action(lazily(() => import("./commands/init.ts")))
+
+program
+  .command("build")
+  .description("generate the server and its tests, and add stubs for missing handlers")
+  .argument(...MANIFEST)
+  .option("--out <dir>", "where to generate, in place of `paths.generated`", nonEmpty)
+  .option("--check", "write nothing; exit 1 if a generated file is changed, missing or left over")
+  .addOption(new Option("--watch", "build again on every save").conflicts("check"))
+  .addOption(format())
+  .action(lazily(() => import("./commands/build.ts")))
+
+program
+  .command("serve")
+  .description("build and run the server, on stdio unless --http is given")
+  .argument(...MANIFEST)
+  .option("--http <[host:]port>", "serve Streamable HTTP; the default host is 127.0.0.1")
+  .option("--mock", "answer from examples and schemas, with no handlers and no project")
+  .option("--watch", "apply every save to the running server")
+  .option("--modules <a,b>", "serve only these modules")
+  .option("--read-only", "serve only the tools that are marked read-only")
+  .addOption(format())
+  .action(lazily(() => import("./commands/serve.ts")))
+
+program
+  .command("bundle")
+  .description("build the server into one file that needs only Node")
+  .argument(...MANIFEST)
+  .option("--file <path>", "the file to write", nonEmpty, "dist/server.mjs")
+  .option("--mock", "answer from examples and schemas, with no handlers and no project")
+  .addOption(format())
+  .action(lazily(() => import("./commands/bundle.ts")))
+
+program
+  .command("lint")
+  .description("check client compatibility, design and token cost")
+  .argument(...MANIFEST)
+  .option("--strict", "exit 1 on warnings too")
+  .option("--tokens", "list the token cost of every entry, not only the ten dearest")
+  .addOption(format())
+  .action(lazily(() => import("./commands/lint.ts")))
+
+program
+  .command("diff")
+  .description("tell what a change does to existing clients; exit 1 if it breaks them")
+  .argument("<old>", "a manifest file, or a git revision (REV or REV:path)")
+  .argument("[new]", MANIFEST[1])
+  .addOption(format("markdown"))
+  .action(lazily(() => import("./commands/diff.ts")))
+
+// A reader that has seen enough, such as `head`, is no failure of ours.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") fail(error)
+})
+
+function fail(error: unknown): void {
+  const isTraced = process.env.MCPGEN_DEBUG !== undefined || !(error instanceof Error)
+  console.error("mcpgen:", isTraced ? error : error.message)
+  process.exitCode = 1
+}
+
+// Not awaited at the top level, where a command's chunk that imports this one would wait forever.
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2
+  else fail(error)
+})

@@ -1,0 +1,31 @@
+/** Picks the runtime's files that generated code reaches, so that a server carries no others. */
+import { posix } from "node:path"
+
+const RUNTIME = "runtime/"
+
+/** Anchored to a line's start, where a manifest's text never stands. */
+const STATIC_IMPORT = /^(?:import|export|\}) (?:[^"\n]* )?from "(\.[^"\n]*)"/gm
+const DYNAMIC_IMPORT = /^(?! *(?:\*|\/[/*]))[^\n]*?\bimport\("(\.[^"\n]*)"\)/gm
+
+const importsOf = (path: string, text: string, pattern: RegExp): Array<string> =>
+  Array.from(text.matchAll(pattern), ([, specifier = ""]) =>
+    posix.join(posix.dirname(path), specifier),
+  )
+
+/** `runtime` is by path from the runtime's folder; the result is by path from the generated one. */
+export const runtimeClosure = (
+  sources: ReadonlyMap<string, string>,
+  runtime: ReadonlyMap<string, string>,
+): Map<string, string> => {
+  const copied = new Map<string, string>()
+  const copy = (path: string): void => {
+    if (!path.startsWith(RUNTIME) || copied.has(path)) return
+    const text = runtime.get(path.slice(RUNTIME.length))
+    if (text === undefined) throw new Error(`This installation of mcpgen lacks templates/${path}.`)
+    copied.set(path, text)
+    importsOf(path, text, STATIC_IMPORT).forEach(copy)
+    if (text.includes('import("')) importsOf(path, text, DYNAMIC_IMPORT).forEach(copy)
+  }
+  for (const [path, text] of sources) importsOf(path, text, STATIC_IMPORT).forEach(copy)
+  return copied
+}

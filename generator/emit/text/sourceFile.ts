@@ -1,0 +1,75 @@
+/** Builds a TypeScript file whose imports are exactly the names that its code uses. */
+import { posix } from "node:path"
+import { stringLiteral } from "./literals.ts"
+
+/** A path from the generated folder, and the text that goes there. */
+export type SourceFile = readonly [path: string, text: string]
+
+/**
+ * Each method records an import and returns the name to write. `from` is a package, or a `.ts`
+ * path from the generated folder.
+ */
+export interface Imports {
+  readonly value: (name: string, from: string, alias?: string) => string
+  readonly type: (name: string, from: string, alias?: string) => string
+  readonly namespace: (name: string, from: string) => string
+  readonly typeNamespace: (name: string, from: string) => string
+  /** The quoted specifier alone, for `import()` and `export … from`. */
+  readonly specifier: (from: string) => string
+}
+
+/** `../` steps at the start of `to` leave the generated folder, so they are kept as they are. */
+const relativeSpecifier = (file: string, to: string): string => {
+  const folder = posix.dirname(file)
+  const relative = to.startsWith("../")
+    ? posix.join(posix.relative(`/${folder}`, "/"), to)
+    : posix.relative(`/${folder}`, `/${to}`)
+  return relative.startsWith("../") ? relative : `./${relative}`
+}
+
+/** Packages first, then the farthest files. */
+const rank = (specifier: string): number =>
+  specifier.startsWith(".") ? 1 / specifier.split("../").length : 0
+
+const importStatements = (specifier: string, bindings: ReadonlySet<string>): Array<string> => {
+  const from = `from ${stringLiteral(specifier)}`
+  const namespaces = [...bindings].filter((binding) => binding.includes("*"))
+  const names = [...bindings].filter((binding) => !binding.includes("*")).sort()
+  const list = names.every((name) => name.startsWith("type "))
+    ? `type { ${names.map((name) => name.slice("type ".length)).join(", ")} }`
+    : `{ ${names.join(", ")} }`
+  return [...namespaces, ...(names.length > 0 ? [list] : [])].map(
+    (clause) => `import ${clause} ${from}`,
+  )
+}
+
+/** `summary` is the opening comment, and `write` gives the declarations. */
+export const sourceFile = (
+  path: string,
+  summary: string,
+  write: (use: Imports) => ReadonlyArray<string>,
+): SourceFile => {
+  const bindings = new Map<string, Set<string>>()
+  const specifierOf = (from: string): string =>
+    from.endsWith(".ts") ? relativeSpecifier(path, from) : from
+  const importer =
+    (prefix: string) =>
+    (name: string, from: string, alias = name): string => {
+      const binding = prefix + (alias === name ? name : `${name} as ${alias}`)
+      bindings.set(from, (bindings.get(from) ?? new Set<string>()).add(binding))
+      return alias
+    }
+  const declarations = write({
+    value: importer(""),
+    type: importer("type "),
+    namespace: importer("* as "),
+    typeNamespace: importer("type * as "),
+    specifier: (from) => stringLiteral(specifierOf(from)),
+  })
+  const imports = [...bindings]
+    .map(([from, names]) => ({ specifier: specifierOf(from), names }))
+    .sort((a, b) => rank(a.specifier) - rank(b.specifier) || (a.specifier < b.specifier ? -1 : 1))
+    .flatMap(({ specifier, names }) => importStatements(specifier, names))
+  const opening = [summary.trimEnd(), ...imports].join("\n")
+  return [path, `${[opening, ...declarations].join("\n\n")}\n`]
+}

@@ -1,0 +1,147 @@
+/** The types from which each module's `Handlers` contract is made. */
+import type * as McpSchema from "effect/ai/McpSchema"
+import type * as Effect from "effect/Effect"
+import type { JsonObject } from "../json.ts"
+import type { Answer, Pending } from "./answer.ts"
+import type {
+  Content,
+  ContentBlock,
+  Contents,
+  MediaBlock,
+  Message,
+  Reply,
+  ResourcePart,
+  Role,
+  TextBlock,
+} from "./content.ts"
+import type { AskError, NotFound } from "./errors.ts"
+import type { Form, FormContent } from "./form.ts"
+import type { Principal } from "./principal.ts"
+
+export type ListKind = "tools" | "resources" | "prompts"
+
+/** Tells the clients that listen of a change. */
+export interface Notifier {
+  readonly resourceUpdated: (uri: string) => Pending<void>
+  readonly listChanged: (kind: ListKind) => Pending<void>
+}
+
+export interface Client {
+  readonly capabilities: McpSchema.ClientCapabilities
+  readonly info: McpSchema.Implementation | undefined
+  /** Absent in a Toolkit, where there is no client. */
+  readonly protocolVersion: string | undefined
+}
+
+/** Whatever returns a `Pending` starts at once, whether or not it is awaited. */
+export interface HandlerContext extends Notifier {
+  /** Fires on cancellation, disconnect and timeout, and when the module stops. */
+  readonly signal: AbortSignal
+  readonly principal: Principal | undefined
+  readonly client: Client
+  /** Sent only when the client asked for progress. */
+  readonly progress: (progress: number, total?: number, message?: string) => Pending<void>
+  /** Sent only at or above the client's level. */
+  readonly log: (level: McpSchema.LoggingLevel, data: unknown, logger?: string) => Pending<void>
+}
+
+export type Elicited<Fields> =
+  | { readonly action: "accept"; readonly content: Fields }
+  | { readonly action: "decline" | "cancel"; readonly content?: undefined }
+
+type SamplingBlock = TextBlock | MediaBlock | (JsonObject & { type: "tool_use" | "tool_result" })
+
+export interface SampleRequest
+  extends Omit<typeof McpSchema.CreateMessage.payloadSchema.Encoded, "messages"> {
+  /** A string is one message from the user. */
+  readonly messages:
+    | string
+    | ReadonlyArray<{
+        readonly role: Role
+        readonly content: string | SamplingBlock | ReadonlyArray<SamplingBlock>
+      }>
+}
+
+/** The model's message, and under `text` all of its text blocks. */
+export type Sampled = typeof McpSchema.CreateMessageResult.Encoded & { readonly text: string }
+
+export type Root = typeof McpSchema.Root.Encoded
+
+/** `key` names the question within the call. On 2026-07-28 the handler runs again for each round. */
+export interface Asks {
+  readonly elicit: {
+    <const F extends Form>(
+      key: string,
+      request: { readonly message: string; readonly requestedSchema: F },
+    ): Pending<Elicited<FormContent<F>>, AskError>
+    (
+      key: string,
+      request: { readonly message: string; readonly url: string },
+    ): Pending<Elicited<undefined>, AskError>
+  }
+  readonly sample: (key: string, request: SampleRequest) => Pending<Sampled, AskError>
+  readonly roots: (key: string) => Pending<ReadonlyArray<Root>, AskError>
+}
+
+export interface ToolContext<Output = never, Failure = string> extends HandlerContext, Asks {
+  /** The declared failure. Return it: a thrown value is a defect. */
+  readonly fail: (failure: Failure) => Effect.Effect<never, Failure>
+  /** The result, with blocks that follow its JSON text. */
+  readonly reply: (value: Output, blocks: ReadonlyArray<ContentBlock>) => Reply<Output>
+}
+
+export interface ResourceContext extends HandlerContext {
+  /** The URI as the client sent it. */
+  readonly uri: string
+  readonly notFound: () => Effect.Effect<never, NotFound>
+  readonly contents: (parts: ReadonlyArray<ResourcePart>) => Contents
+}
+
+export interface PromptContext extends HandlerContext, Asks {}
+
+export interface CompletionContext<Name extends string = string> extends HandlerContext {
+  /** What the user has already given for the other arguments; not validated. */
+  readonly arguments: Readonly<Partial<Record<Name, string>>>
+}
+
+/** Any object that is not a promise or an Effect, whose failures would then go unchecked. */
+type DataObject = object & { readonly then?: never; readonly [Effect.TypeId]?: never }
+
+/** Text, bytes, several parts, or a value that is sent as JSON. */
+export type ResourceValue =
+  | string
+  | number
+  | boolean
+  | null
+  | DataObject
+  | Readonly<Record<string, unknown>>
+
+/** A tool with an `outputSchema`. */
+export type ToolHandler<Input, Output, Failure = string> = (
+  input: Input,
+  ctx: ToolContext<Output, Failure>,
+) => Answer<Output | Reply<Output>, Failure | AskError, unknown>
+
+/** A tool without one. */
+export type ContentToolHandler<Input, Failure = string> = (
+  input: Input,
+  ctx: ToolContext<never, Failure>,
+) => Answer<Content, Failure | AskError, unknown>
+
+export type ResourceHandler = (ctx: ResourceContext) => Answer<ResourceValue, NotFound, unknown>
+
+export type TemplateHandler<Variables> = (
+  variables: Variables,
+  ctx: ResourceContext,
+) => Answer<ResourceValue, NotFound, unknown>
+
+export type PromptHandler<Arguments> = (
+  args: Arguments,
+  ctx: PromptContext,
+) => Answer<string | ReadonlyArray<Message>, AskError, unknown>
+
+/** Suggestions for what the user has typed so far. `Name` is the entry's arguments. */
+export type CompletionHandler<Name extends string = string> = (
+  typed: string,
+  ctx: CompletionContext<Name>,
+) => Answer<ReadonlyArray<string>, never, unknown>
