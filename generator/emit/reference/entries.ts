@@ -1,0 +1,109 @@
+/** The reference's section for each tool, resource, template and prompt. */
+import type { Json } from "../../../templates/runtime/json.ts"
+import { blocks, code, inline, jsonBlock, paragraphs } from "../../markdown.ts"
+import type {
+  EntryModel,
+  ExampleModel,
+  PromptModel,
+  ReadExample,
+  ResourceModel,
+  TemplateModel,
+  ToolModel,
+} from "../../resolve/model.ts"
+import { fieldsOf } from "./fields.ts"
+
+interface Described {
+  readonly name: string
+  readonly title?: string
+  readonly description?: string
+}
+
+type Fact = readonly [label: string, markdown: string | undefined]
+
+const opening = (
+  { descriptor, scopes }: EntryModel<Described, unknown>,
+  ...facts: ReadonlyArray<Fact>
+): string =>
+  blocks(
+    `### ${code(descriptor.name)}${descriptor.title ? `: ${inline(descriptor.title)}` : ""}`,
+    paragraphs(descriptor.description ?? ""),
+    [...facts, ["Scopes", scopes.map(code).join(", ")]]
+      .flatMap(([label, value]) => (value ? [`* ${label}: ${value}`] : []))
+      .join("\n"),
+  )
+
+/** Parts that are `undefined` are left out. */
+const exampleOf = (
+  { name, match }: ExampleModel,
+  parts: Readonly<Record<string, Json | undefined>>,
+): string => {
+  const caveat = { exact: "", partial: " (some fields only)", schema: " (values may differ)" }
+  return blocks(`Example: ${inline(name)}${caveat[match]}`, jsonBlock(parts))
+}
+
+const readExampleOf = (example: ReadExample): string =>
+  exampleOf(example, {
+    uri: example.uri,
+    result: example.result,
+    notFound: example.notFound || undefined,
+  })
+
+const HINTS = [
+  ["readOnlyHint", "read-only", "writes"],
+  ["destructiveHint", "destructive", "not destructive"],
+  ["idempotentHint", "idempotent", "not idempotent"],
+  ["openWorldHint", "reaches outside systems", "reaches no outside system"],
+] as const
+
+const hintsOf = ({ descriptor: { annotations = {} } }: ToolModel): string =>
+  HINTS.flatMap(([hint, whenTrue, whenFalse]) =>
+    annotations[hint] === undefined ? [] : [annotations[hint] ? whenTrue : whenFalse],
+  ).join(", ")
+
+export const toolSection = (tool: ToolModel): string =>
+  blocks(
+    opening(
+      tool,
+      ["Hints", hintsOf(tool)],
+      ["Timeout", tool.timeoutMs === undefined ? undefined : `${tool.timeoutMs} ms`],
+    ),
+    fieldsOf("Argument", tool.input) || "It declares no arguments.",
+    tool.output && (fieldsOf("Result", tool.output) || "Result: object."),
+    tool.failure && (fieldsOf("Failure", tool.failure) || "Failure: object."),
+    ...tool.examples.map((example) =>
+      exampleOf(example, {
+        arguments: example.arguments,
+        result: example.result,
+        failure: example.failure,
+      }),
+    ),
+  )
+
+export const resourceSection = (resource: ResourceModel): string => {
+  const { uri, mimeType } = resource.descriptor
+  return blocks(
+    opening(resource, ["URI", code(uri)], ["Type", mimeType && code(mimeType)]),
+    ...resource.examples.map(readExampleOf),
+  )
+}
+
+export const templateSection = (template: TemplateModel): string => {
+  const { uriTemplate, mimeType } = template.descriptor
+  return blocks(
+    opening(template, ["URI template", code(uriTemplate)], ["Type", mimeType && code(mimeType)]),
+    fieldsOf("Variable", template.parameters),
+    ...template.examples.map(readExampleOf),
+  )
+}
+
+export const promptSection = (prompt: PromptModel): string =>
+  blocks(
+    opening(prompt),
+    fieldsOf("Argument", prompt.parameters) || "It takes no arguments.",
+    ...prompt.examples.map((example) =>
+      exampleOf(example, {
+        arguments: example.arguments,
+        contains: example.contains.length > 0 ? example.contains : undefined,
+      }),
+    ),
+  )

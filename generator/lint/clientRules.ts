@@ -1,0 +1,298 @@
+/** What named clients refuse or mangle. Such facts age, so each rule keeps its source and date. */
+import { isJsonObject, type JsonObject } from "../../templates/runtime/json.ts"
+import { at, type Path } from "../diagnostics/site.ts"
+import { quoted } from "../diagnostics/suggest.ts"
+import type { Model, ToolModel } from "../resolve/model.ts"
+import { siteOf, subschemasOf } from "./advertised.ts"
+import { eachTool, type Finding, type Rule } from "./rule.ts"
+
+export const CLIENTS = ["claude", "openai", "copilot", "cursor", "gemini"] as const
+
+export interface ClientRule extends Rule {
+  /** Absent when the rule holds whichever clients the manifest names. */
+  readonly clients?: ReadonlyArray<(typeof CLIENTS)[number]>
+  /** Where the restriction is reported, and the month in which that was read. */
+  readonly source: readonly [where: string, read: string]
+}
+
+const nameOf = (tool: ToolModel): string => quoted(tool.descriptor.name)
+
+/** `faultOf` finishes a sentence that starts with the tool's name. */
+const eachName = (faultOf: (name: string, model: Model) => string | false): Rule["check"] =>
+  eachTool((tool, model) => {
+    const fault = faultOf(tool.descriptor.name, model)
+    return fault !== false && [{ site: at(tool.site, "name"), message: `${nameOf(tool)} ${fault}` }]
+  })
+
+const inInput = (tool: ToolModel, path: Path, fault: string): Finding => ({
+  site: siteOf(tool.input, path),
+  message: `in the input of ${nameOf(tool)}, ${fault}`,
+})
+
+const rootKeywords = (keywords: ReadonlyArray<string>, effect: string): Rule["check"] =>
+  eachTool((tool) =>
+    keywords
+      .filter((keyword) => keyword in tool.descriptor.inputSchema)
+      .map((keyword) => inInput(tool, [keyword], `"${keyword}" stands at the root: ${effect}`)),
+  )
+
+type Fault = readonly [keyword: string, fault: string]
+
+const eachInputSchema = (faultOf: (schema: JsonObject) => Fault | false): Rule["check"] =>
+  eachTool((tool) => {
+    const findings: Array<Finding> = []
+    for (const { value, path } of subschemasOf(tool.input)) {
+      const fault = isJsonObject(value) && faultOf(value)
+      if (fault) findings.push(inInput(tool, [...path, fault[0]], fault[1]))
+    }
+    return findings
+  })
+
+/** Keeps a tool's first finding, for a fault that generated schemas repeat many times over. */
+const oncePerTool =
+  (check: Rule["check"]): Rule["check"] =>
+  (model) =>
+    check(model).filter((finding, i, all) => finding.entries?.[0] !== all[i - 1]?.entries?.[0])
+
+const argumentsOf = ({ descriptor: { inputSchema } }: ToolModel): JsonObject =>
+  isJsonObject(inputSchema.properties) ? inputSchema.properties : {}
+
+const TYPING_KEYWORDS = ["type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf"]
+
+const GEMINI_UNKNOWN = [
+  "exclusiveMinimum",
+  "exclusiveMaximum",
+  "multipleOf",
+  "const",
+  "propertyNames",
+]
+
+const geminiFault = (schema: JsonObject): Fault | false => {
+  const { enum: values, format, type } = schema
+  const unknown = GEMINI_UNKNOWN.find((keyword) => keyword in schema)
+  if (unknown) return [unknown, `"${unknown}" is a keyword that Gemini's API may refuse`]
+  if (Array.isArray(values) && values.some((value) => typeof value !== "string")) {
+    return ["enum", "an enum holds more than strings, which Gemini's API may refuse"]
+  }
+  return (
+    type === "string" &&
+    typeof format === "string" &&
+    format !== "date-time" && [
+      "format",
+      `${quoted(format)} is a format that Gemini's API may refuse`,
+    ]
+  )
+}
+
+export const CLIENT_RULES: ReadonlyArray<ClientRule> = [
+  {
+    name: "tool-name",
+    severity: "error",
+    source: ["MCP 2026-07-28, Tools", "2026-12"],
+    fix: "rename the tool, and keep the readable form as its `title`",
+    check: eachName(
+      (name) =>
+        !/^[\w.-]{1,128}$/.test(name) &&
+        'is not 1 to 128 of A-Z, a-z, 0-9, "_", "." and "-", as MCP asks of a tool\'s name',
+    ),
+  },
+  {
+    name: "long-name",
+    severity: "error",
+    clients: ["openai"],
+    source: ["microsoft/vscode#243602", "2026-12"],
+    fix: "shorten the tool's name or `server.name`",
+    check: eachName((name, { server }) => {
+      const { length } = `mcp_${server.name}_${name}`
+      return length > 64 && `has ${length} characters with a client's prefix: OpenAI takes 64`
+    }),
+  },
+  {
+    name: "long-combined-name",
+    severity: "warning",
+    clients: ["cursor"],
+    source: ["awslabs/mcp#1283", "2026-12"],
+    fix: "shorten the tool's name or `server.name`",
+    check: eachName((name, { server }) => {
+      const length = server.name.length + name.length
+      return (
+        length >= 60 && `has ${length} characters with the server's name: Cursor hides it from 60`
+      )
+    }),
+  },
+  {
+    name: "dotted-name",
+    severity: "warning",
+    clients: ["openai"],
+    source: ["cejor6/mcpconform, profiles/openai.json", "2026-12"],
+    fix: 'use "_" or "-" in its place',
+    check: eachName((name) => name.includes(".") && "has a dot, which OpenAI refuses in a name"),
+  },
+  {
+    name: "root-combinator",
+    severity: "error",
+    clients: ["claude", "openai"],
+    source: ["makenotion/notion-mcp-server#341", "2026-12"],
+    fix: "list every argument under `properties` and move the choice into one of them, or split the tool",
+    check: rootKeywords(["anyOf", "oneOf", "allOf"], "Claude and OpenAI refuse the whole request"),
+  },
+  {
+    name: "root-condition",
+    severity: "warning",
+    clients: ["copilot"],
+    source: ["microsoft/vscode-copilot-chat, toolSchemaNormalizer.ts", "2026-12"],
+    fix: "say the condition in the description too, and then silence this rule for the tool",
+    check: rootKeywords(["not", "if"], "Copilot drops it, so the model never sees the condition"),
+  },
+  {
+    name: "root-properties",
+    severity: "error",
+    clients: ["openai"],
+    source: ["openai/openai-agents-python#449", "2026-12"],
+    fix: "add `properties: {}`",
+    check: eachTool(
+      (tool) =>
+        !("properties" in tool.descriptor.inputSchema) && [
+          inInput(tool, [], 'the root has no "properties": OpenAI refuses the whole request'),
+        ],
+    ),
+  },
+  {
+    name: "argument-name",
+    severity: "error",
+    clients: ["claude"],
+    source: ["anthropics/claude-code#79418", "2026-12"],
+    fix: 'use 1 to 64 of A-Z, a-z, 0-9, "_", "." and "-"',
+    check: eachTool((tool) =>
+      Object.keys(argumentsOf(tool))
+        .filter((name) => !/^[\w.-]{1,64}$/.test(name))
+        .map((name) =>
+          inInput(
+            tool,
+            ["properties", name],
+            `the name ${quoted(name)} makes Claude refuse the whole request`,
+          ),
+        ),
+    ),
+  },
+  {
+    name: "boolean-schema",
+    severity: "error",
+    clients: ["claude"],
+    source: ["anthropics/claude-code#92900", "2026-12"],
+    fix: "give the property a `type`, or remove it",
+    check: eachTool((tool) =>
+      subschemasOf(tool.input).flatMap(({ value, path, property }) =>
+        property !== undefined && typeof value === "boolean"
+          ? [
+              inInput(
+                tool,
+                path,
+                `the schema of ${quoted(property)} is \`${value}\`: Claude then hides all of the server's tools`,
+              ),
+            ]
+          : [],
+      ),
+    ),
+  },
+  {
+    name: "untyped-argument",
+    severity: "warning",
+    clients: ["claude"],
+    source: ["anthropics/claude-code#82652", "2026-12"],
+    fix: "give it a `type`, or a list of types",
+    check: eachTool((tool) =>
+      Object.entries(argumentsOf(tool))
+        .filter(([, schema]) => isJsonObject(schema) && !TYPING_KEYWORDS.some((k) => k in schema))
+        .map(([name]) =>
+          inInput(
+            tool,
+            ["properties", name],
+            `${quoted(name)} has no type: Claude sends any value as a string`,
+          ),
+        ),
+    ),
+  },
+  {
+    name: "array-items",
+    severity: "error",
+    clients: ["copilot"],
+    source: ["microsoft/vscode-copilot-chat, toolSchemaNormalizer.ts", "2026-12"],
+    fix: "add `items`; `items: {}` allows anything, and `maxItems` closes a tuple",
+    check: eachInputSchema(
+      ({ type, items }) =>
+        type === "array" &&
+        !items && ["type", 'an array has no schema for "items": Copilot refuses the whole request'],
+    ),
+  },
+  {
+    name: "undeclared-required",
+    severity: "warning",
+    clients: ["copilot"],
+    source: ["microsoft/vscode-copilot-chat, toolSchemaNormalizer.ts", "2026-12"],
+    fix: "declare it under `properties`",
+    check: eachInputSchema(({ type, properties, required }) => {
+      if (type !== "object" || !isJsonObject(properties) || !Array.isArray(required)) return false
+      const name = required.find((each) => !Object.hasOwn(properties, each))
+      return (
+        name !== undefined && [
+          "required",
+          `${quoted(name)} is required but not declared: Copilot drops the name`,
+        ]
+      )
+    }),
+  },
+  {
+    name: "long-description",
+    severity: "warning",
+    clients: ["copilot"],
+    source: ["microsoft/vscode-copilot-chat, toolSchemaNormalizer.ts", "2026-12"],
+    fix: "shorten it, or move the detail to a resource",
+    check: eachInputSchema(
+      ({ description: text }) =>
+        typeof text === "string" &&
+        text.length > 1024 && [
+          "description",
+          `a description has ${text.length} characters: Copilot cuts it at 1024 for some models`,
+        ],
+    ),
+  },
+  {
+    name: "schema-ref",
+    severity: "warning",
+    clients: ["gemini"],
+    source: ["google-gemini/gemini-cli#13326", "2026-12"],
+    fix: "move the definition to `schemas`, from where it is inlined unless it is recursive or very large",
+    check: oncePerTool(
+      eachInputSchema(
+        (schema) =>
+          "$ref" in schema && ["$ref", 'clients see a "$ref", which Gemini fails to resolve'],
+      ),
+    ),
+  },
+  {
+    name: "gemini-keyword",
+    severity: "info",
+    clients: ["gemini"],
+    source: ["hideya/langchain-mcp-tools-ts#36", "2026-12"],
+    fix: "use `minimum`, `maximum` or an enum of strings, or leave gemini out of `lint.clients`",
+    check: oncePerTool(eachInputSchema(geminiFault)),
+  },
+  {
+    name: "output-root",
+    severity: "error",
+    source: ["@modelcontextprotocol/sdk 1.32, ToolSchema", "2026-12"],
+    fix: "give the root `type: object`, with any other value under a property",
+    check: eachTool(
+      (tool, { server }) =>
+        tool.output !== undefined &&
+        tool.descriptor.outputSchema?.type !== "object" &&
+        server.protocols.some((version) => version < "2026") && [
+          {
+            site: siteOf(tool.output, []),
+            message: `the output of ${nameOf(tool)} is no object, which clients before MCP 2026-07-28 cannot take`,
+          },
+        ],
+    ),
+  },
+]

@@ -1,0 +1,18 @@
+/** Picks the client rules that hold for a manifest, and gives `build` the gravest of them. */
+import type { Diagnostic } from "../diagnostics/report.ts"
+import type { Model } from "../resolve/model.ts"
+import { CLIENT_RULES } from "./clientRules.ts"
+import { applyRule, type Rule, severityOf } from "./rule.ts"
+
+/** With no `lint.clients`, every client counts. */
+export const clientRulesOf = ({ lint: { clients: named } }: Model): Array<Rule> =>
+  CLIENT_RULES.filter(
+    ({ clients }) => !named || !clients || clients.some((client) => named.includes(client)),
+  )
+
+/** Lint's client errors, as warnings: one such schema can hide all of a server's tools. */
+export const clientWarnings = (model: Model): ReadonlyArray<Diagnostic> =>
+  clientRulesOf(model)
+    .filter((rule) => severityOf(rule, model) === "error")
+    .flatMap((rule) => applyRule(rule, model))
+    .map((diagnostic) => ({ ...diagnostic, severity: "warning" }))

@@ -1,0 +1,48 @@
+/** What a lint rule is, and how its findings become diagnostics under the manifest's settings. */
+import { ownValue } from "../../templates/runtime/json.ts"
+import { type Diagnostic, diagnosticAt, type Severity } from "../diagnostics/report.ts"
+import type { Site } from "../diagnostics/site.ts"
+import type { Model, ToolModel } from "../resolve/model.ts"
+
+export interface Finding {
+  readonly site: Site
+  /** What is wrong, and why it matters. */
+  readonly message: string
+  /** The entries that it is about. The `lint.ignore` of any one of them silences it. */
+  readonly entries?: ReadonlyArray<{ readonly ignoredRules: ReadonlyArray<string> }>
+}
+
+export interface Rule {
+  readonly name: string
+  readonly severity: Severity
+  readonly fix: string
+  readonly check: (model: Model) => ReadonlyArray<Finding>
+}
+
+export const toolsOf = (model: Model): Array<ToolModel> =>
+  model.modules.flatMap((module) => module.tools)
+
+/** A rule's `check`, from a check of one tool. */
+export const eachTool =
+  (check: (tool: ToolModel, model: Model) => ReadonlyArray<Finding> | false): Rule["check"] =>
+  (model) =>
+    toolsOf(model).flatMap((tool) =>
+      (check(tool, model) || []).map((finding) => ({ ...finding, entries: [tool] })),
+    )
+
+export const severityOf = (rule: Rule, model: Model): Severity | "off" =>
+  ownValue(model.lint.rules, rule.name) ?? rule.severity
+
+/** A fault in a shared schema is reported once, however many tools use it. */
+export const applyRule = (rule: Rule, model: Model): Array<Diagnostic> => {
+  const severity = severityOf(rule, model)
+  if (severity === "off") return []
+  const byPlace = new Map<string, Diagnostic>()
+  for (const { site, message, entries = [] } of rule.check(model)) {
+    const place = JSON.stringify([site.document.file, site.path])
+    if (byPlace.has(place)) continue
+    if (entries.some(({ ignoredRules }) => ignoredRules.includes(rule.name))) continue
+    byPlace.set(place, diagnosticAt(severity, site, rule.name, message, rule.fix))
+  }
+  return [...byPlace.values()]
+}
