@@ -1,0 +1,91 @@
+/** Checks a value against a generated schema, and says what is wrong with it by field. */
+import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
+import type * as SchemaAST from "effect/SchemaAST"
+import * as SchemaIssue from "effect/SchemaIssue"
+import * as SchemaParser from "effect/SchemaParser"
+import type { Json } from "../json.ts"
+
+type Parser = (
+  value: unknown,
+  options?: SchemaAST.ParseOptions,
+) => Result.Result<unknown, SchemaIssue.Issue>
+
+const parsers = new WeakMap<SchemaAST.AST, Parser>()
+
+export const parserOf = (ast: SchemaAST.AST): Parser => {
+  let parser = parsers.get(ast)
+  if (parser === undefined) {
+    parser = SchemaParser.decodeUnknownResult(Schema.make<Schema.Codec<unknown>>(ast))
+    parsers.set(ast, parser)
+  }
+  return parser
+}
+
+/** The problems of an issue, each with the path of its value. No message quotes a value. */
+export const problemsOf = SchemaIssue.makeFormatterStandardSchemaV1({
+  leafHook: (leaf) =>
+    leaf._tag === "MissingKey" ? "Required, but missing" : SchemaIssue.defaultLeafHook(leaf),
+})
+
+/** Finding every problem of a large or deep value costs far more than finding its first. */
+const isSmall = (value: unknown): boolean => {
+  let budget = 500
+  const fits = (item: unknown, depth: number): boolean =>
+    budget-- > 0 &&
+    (typeof item !== "object" ||
+      item === null ||
+      (depth < 6 && Object.values(item).every((child) => fits(child, depth + 1))))
+  return fits(value, 0)
+}
+
+const MAX_PROBLEMS = 10
+const MAX_KEY_LENGTH = 128
+
+const stepText = (step: unknown): string => {
+  if (typeof step !== "string") return `[${String(step)}]`
+  const key = step.length > MAX_KEY_LENGTH ? `${step.slice(0, MAX_KEY_LENGTH)}…` : step
+  return /^[\p{L}_$][\p{L}\p{N}_$-]*$/u.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`
+}
+
+const messageOf = (issue: SchemaIssue.Issue): string => {
+  const lines = new Set(
+    problemsOf(issue).issues.map(({ path = [], message }) =>
+      path.length === 0 ? message : `${path.map(stepText).join("").replace(/^\./, "")}: ${message}`,
+    ),
+  )
+  const more = lines.size > MAX_PROBLEMS ? [`and ${lines.size - MAX_PROBLEMS} more`] : []
+  return [...[...lines].slice(0, MAX_PROBLEMS), ...more].join("; ")
+}
+
+/** What a client sent, as its handler gets it: coerced where the schema says so, with defaults. */
+export const decodeInput = (
+  schema: Schema.Constraint,
+  sent: unknown,
+): Result.Result<unknown, string> => {
+  const parse = parserOf(schema.ast)
+  const first = parse(sent)
+  const fullest = Result.isFailure(first) && isSmall(sent) ? parse(sent, { errors: "all" }) : first
+  return Result.mapError(fullest, messageOf)
+}
+
+export interface Encoded {
+  readonly json: Json
+  readonly text: string
+}
+
+const encodeJson = (value: unknown): Encoded => {
+  const text: string | undefined = JSON.stringify(value)
+  if (text === undefined) throw new TypeError(`it is of type ${typeof value}`)
+  return { json: JSON.parse(text), text }
+}
+
+/** A handler's result or failure, checked as the JSON that it becomes. */
+export const encodeResult = (
+  schema: Schema.Constraint,
+  value: unknown,
+): Result.Result<Encoded, string> =>
+  Result.try({
+    try: () => encodeJson(value),
+    catch: (error) => `Not a JSON value: ${error instanceof Error ? error.message : String(error)}`,
+  }).pipe(Result.flatMap((encoded) => Result.map(decodeInput(schema, encoded.json), () => encoded)))
