@@ -1,0 +1,110 @@
+/** The guard of an OAuth resource server: bearer tokens in, RFC 6750's challenges out. */
+import * as Effect from "effect/Effect"
+import type { HttpServerRequest } from "effect/http/HttpServerRequest"
+import type * as Scope from "effect/Scope"
+import { hasScopes, type Principal } from "../../handlers/principal.ts"
+import type { RequestId } from "../../process/requestLimits.ts"
+import type { AuthorizationSettings } from "../../settings.ts"
+import type { Guard, MakeGuard } from "../guard.ts"
+import { type HttpOptions, StartError } from "../options.ts"
+import { type Refusal, refusal, unavailable } from "../refusal.ts"
+import { makeJwtVerifier } from "./jwt.ts"
+import { makeMetadata, type Metadata, resourceOf } from "./metadata.ts"
+import { targetsOf } from "./targets.ts"
+import { hookVerifier, type Verifier } from "./verifier.ts"
+
+const BEARER = /^Bearer +(\S+)$/i
+const JWT = /^eyJ[\w-]*\.[\w-]*\.[\w-]*$/
+
+/** What RFC 6750 allows in a challenge's quoted values. */
+const UNQUOTABLE = /[^ !#-[\]-~]/g
+
+const unique = (scopes: ReadonlyArray<string>): ReadonlyArray<string> => [...new Set(scopes)]
+
+/** With both, a JWT is for the keys alone, so that a lax `verifyToken` cannot let a bad one in. */
+const makeVerifier = Effect.fnUntraced(function* (
+  settings: AuthorizationSettings,
+  { hooks, settings: { limits } }: HttpOptions,
+): Effect.fn.Return<Verifier, StartError, Scope.Scope> {
+  const hasKeys = settings.jwksUrl !== undefined || settings.jwksFile !== undefined
+  const byKeys = hasKeys ? yield* makeJwtVerifier(settings) : undefined
+  const byHook = hooks?.verifyToken && hookVerifier(hooks.verifyToken, limits.timeoutMs)
+  if (byKeys && byHook)
+    return (token, ...rest) => (JWT.test(token) ? byKeys : byHook)(token, ...rest)
+  const message =
+    "http.authorization needs a jwksUrl or a jwksFile, or a verifyToken in handlers/_server.ts"
+  return byKeys ?? byHook ?? (yield* new StartError({ message }))
+})
+
+interface Challenge {
+  readonly error?: "invalid_token" | "insufficient_scope"
+  readonly message: string
+  readonly scopes: ReadonlyArray<string>
+  readonly id?: RequestId
+}
+
+const challenge = (metadata: Metadata, request: HttpServerRequest, details: Challenge): Refusal => {
+  const { error, message, scopes, id = null } = details
+  const parameters = Object.entries({
+    error,
+    scope: scopes.join(" "),
+    resource_metadata: metadata.urlFor(request),
+    error_description: error && message,
+  }).flatMap(([name, value]) => (value ? [`${name}="${value.replace(UNQUOTABLE, "'")}"`] : []))
+  const headers = { "www-authenticate": `Bearer ${parameters.join(", ") || 'realm="mcp"'}` }
+  return refusal(error === "insufficient_scope" ? 403 : 401, message, { id, headers })
+}
+
+export const makeAuthorization = Effect.fnUntraced(function* (
+  settings: AuthorizationSettings,
+  options: HttpOptions,
+): Effect.fn.Return<MakeGuard, StartError, Scope.Scope> {
+  const verify = yield* makeVerifier(settings, options)
+  const allPaths = options.http.endpoints.map(({ path }) => path)
+
+  return ({ path, name = options.settings.name, scopes = [] }, view) => {
+    const required = unique([...(settings.scopes ?? []), ...scopes])
+    const resource = resourceOf(settings, path, allPaths)
+    const allScopes = () => unique([...required, ...view.scopes()])
+    const metadata = makeMetadata({ settings, name, path, resource, scopes: allScopes })
+
+    const lacking = (
+      principal: Principal | undefined,
+      needed: ReadonlyArray<string>,
+    ): Challenge => {
+      const missing = needed.filter((scope) => !hasScopes(principal, [scope]))
+      const message = `The token lacks a scope: ${missing.join(", ")}`
+      return { error: "insufficient_scope", message, scopes: needed }
+    }
+
+    const identify: Guard["identify"] = (request) => {
+      const refuse = (details: Challenge) => Effect.fail(challenge(metadata, request, details))
+      const invalid = (message: string) =>
+        refuse({ error: "invalid_token", message, scopes: required })
+      const token = BEARER.exec(request.headers.authorization ?? "")?.[1]
+      if (token === undefined) return refuse({ message: "Send a bearer token", scopes: required })
+      return Effect.matchEffect(verify(token, { path, headers: request.headers }, resource), {
+        onFailure: (error) =>
+          error._tag === "InvalidToken"
+            ? invalid(error.reason)
+            : Effect.fail(unavailable("The server cannot check tokens at the moment")),
+        onSuccess: (principal) => {
+          if ((principal.expiresAt ?? Infinity) <= Date.now())
+            return invalid("The token has expired")
+          if (!hasScopes(principal, required)) return refuse(lacking(principal, required))
+          return Effect.succeed(principal)
+        },
+      })
+    }
+
+    const permit: Guard["permit"] = (request, principal, { messages, id }) => {
+      const needed = messages.flatMap(targetsOf).flatMap((target) => view.scopesOf(target))
+      if (hasScopes(principal, needed)) return undefined
+      // All that the request needs, since some clients ask for exactly these and drop the rest.
+      const details = lacking(principal, unique([...required, ...needed]))
+      return challenge(metadata, request, { ...details, id })
+    }
+
+    return Effect.succeed({ identify, permit, documents: metadata.documents })
+  }
+})

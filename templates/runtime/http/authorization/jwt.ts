@@ -1,0 +1,88 @@
+/** Checks a JWT access token's signature, issuer, audience and expiry. */
+import * as SecureRandom from "effect/crypto/SecureRandom"
+import * as Signature from "effect/crypto/Signature"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Jwks from "effect/jose/Jwks"
+import * as Jwt from "effect/jose/Jwt"
+import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
+import type * as Scope from "effect/Scope"
+import type { Principal } from "../../handlers/principal.ts"
+import type { AuthorizationSettings } from "../../settings.ts"
+import { StartError } from "../options.ts"
+import { makeKeys } from "./keys.ts"
+import { CannotVerify, InvalidToken, type Verifier } from "./verifier.ts"
+
+const SIZES = ["256", "384", "512"] as const
+const ALGORITHMS = [
+  ...SIZES.flatMap((size) => [`RS${size}`, `PS${size}`, `ES${size}`] as const),
+  "EdDSA" as const,
+]
+
+/** For `nbf`, which an issuer whose clock is ahead puts in our future. Expiry is checked exactly. */
+const CLOCK_TOLERANCE = "30 seconds"
+
+const LOG_INTERVAL_MS = 10_000
+
+const Claims = Schema.Record(Schema.String, Schema.Unknown)
+
+const textOf = (claim: unknown): string | undefined =>
+  typeof claim === "string" && claim !== "" ? claim : undefined
+
+/** RFC 9068 has `scope`, a string; Entra ID and Okta write `scp`, a string or an array. */
+const scopesOf = (claim: unknown): ReadonlyArray<string> =>
+  (Array.isArray(claim) ? claim : (textOf(claim)?.split(" ") ?? [])).filter(textOf)
+
+const toPrincipal = (claims: typeof Claims.Type): Effect.Effect<Principal, InvalidToken> => {
+  const clientId = textOf(claims.client_id) ?? textOf(claims.azp)
+  // A token that an application got for itself may name no user.
+  const subject = textOf(claims.sub) ?? clientId
+  if (subject === undefined) {
+    return Effect.fail(new InvalidToken({ reason: "The token names no user and no client" }))
+  }
+  const scopes = scopesOf(claims.scope ?? claims.scp)
+  return Effect.succeed({ subject, scopes, clientId, expiresAt: Number(claims.exp) * 1000, claims })
+}
+
+const rootCause = (error: Error): Error =>
+  error.cause instanceof Error ? rootCause(error.cause) : error
+
+export const makeJwtVerifier = Effect.fnUntraced(function* (
+  settings: AuthorizationSettings,
+): Effect.fn.Return<Verifier, StartError, Scope.Scope> {
+  const { issuer, audience } = settings
+  if (issuer === undefined || audience === undefined) {
+    const message = "http.authorization needs an issuer and an audience to check tokens against"
+    return yield* new StartError({ message })
+  }
+  const crypto = Layer.provide(Signature.layerWebCrypto, SecureRandom.layerWebCrypto)
+  const services = Context.add(yield* Layer.build(crypto), Jwks.Jwks, yield* makeKeys(settings))
+
+  let lastLogged = -Infinity
+  const explain = (error: Jwt.JwtError): Effect.Effect<never, InvalidToken | CannotVerify> => {
+    if (error._tag !== "JoseError" || error.reason._tag !== "KeySetUnavailable") {
+      return Effect.fail(new InvalidToken({ reason: error.message }))
+    }
+    const failure = Effect.fail(new CannotVerify())
+    if (performance.now() - lastLogged < LOG_INTERVAL_MS) return failure
+    lastLogged = performance.now()
+    const source = settings.jwksFile ?? settings.jwksUrl
+    const line = `No token can be checked without the keys of ${source}: ${rootCause(error).message}`
+    return Effect.andThen(Effect.logError(line), failure)
+  }
+
+  // An issuer writes the URL that the client asked for, which differs from endpoint to endpoint.
+  const isByUrl = (settings.resource ?? audience) === audience
+  return (token, _, resource) =>
+    Jwt.verifyWithKeySet(Claims, token, {
+      algorithms: ALGORITHMS,
+      issuer,
+      audience: isByUrl && resource !== undefined ? [audience, resource] : audience,
+      requiredClaims: ["exp"],
+      clockTolerance: CLOCK_TOLERANCE,
+    }).pipe(
+      Effect.matchEffect({ onFailure: explain, onSuccess: ({ claims }) => toPrincipal(claims) }),
+      Effect.provideContext(services),
+    )
+})

@@ -1,0 +1,60 @@
+/** The issuer's public keys, from `jwksUrl` or `jwksFile`; Effect caches and rotates both. */
+import { readFile } from "node:fs/promises"
+import * as Effect from "effect/Effect"
+import * as FetchHttpClient from "effect/http/FetchHttpClient"
+import * as Jwks from "effect/jose/Jwks"
+import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
+import type * as Scope from "effect/Scope"
+import type { AuthorizationSettings } from "../../settings.ts"
+import { isLoopback } from "../edge.ts"
+import { StartError } from "../options.ts"
+
+/** How often, at most, an unknown key or a failure leads to another read. */
+const COOLDOWN = "1 second"
+
+/** Effect wants an https URL. The source's own reader answers for this one, which is never sent. */
+const PLACEHOLDER_URL = "https://keys.invalid/"
+
+type Read = (signal: AbortSignal | null) => Promise<Response>
+
+const fromUrl = (text: string): Effect.Effect<Read, StartError> => {
+  const url = URL.parse(text)
+  if (url?.protocol !== "https:" && !(url?.protocol === "http:" && isLoopback(url.host))) {
+    const message = `http.authorization.jwksUrl must be https, or http on localhost, not "${text}"`
+    return Effect.fail(new StartError({ message }))
+  }
+  return Effect.succeed(async (signal) => {
+    const { body, status } = await fetch(url, { signal, redirect: "manual" })
+    return new Response(body, { status })
+  })
+}
+
+/** Read once now as well, since a file that is missing at the start will not mend itself. */
+const fromFile = (path: string): Effect.Effect<Read, StartError> => {
+  const fail = (fault: string) =>
+    new StartError({ message: `http.authorization.jwksFile "${path}" ${fault}` })
+  const readText = async (): Promise<string> => new TextDecoder().decode(await readFile(path))
+  return Effect.tryPromise({
+    try: readText,
+    catch: (error) => fail(`cannot be read: ${(error as Error).message}`),
+  }).pipe(
+    Effect.flatMap(Schema.decodeEffect(Schema.fromJsonString(Jwks.KeySet))),
+    // The schema's own message could quote a private key.
+    Effect.catchTag("SchemaError", () => fail('must be {"keys": [...]}, with public keys only')),
+    Effect.as(async () => new Response(await readText())),
+  )
+}
+
+export const makeKeys = Effect.fnUntraced(function* ({
+  jwksUrl,
+  jwksFile,
+}: AuthorizationSettings): Effect.fn.Return<Jwks.Jwks["Service"], StartError, Scope.Scope> {
+  const read = yield* jwksFile === undefined ? fromUrl(jwksUrl ?? "") : fromFile(jwksFile)
+  const client = Layer.provide(
+    Layer.fresh(FetchHttpClient.layer),
+    Layer.succeed(FetchHttpClient.Fetch, (_, init) => read(init?.signal ?? null)),
+  )
+  const keys = Jwks.makeRemote({ url: PLACEHOLDER_URL, cooldown: COOLDOWN })
+  return yield* Effect.orDie(Effect.provide(keys, yield* Layer.build(client)))
+})

@@ -1,0 +1,81 @@
+/** RFC 9728: how a client learns who issues an endpoint's tokens. */
+import * as Effect from "effect/Effect"
+import type { HttpServerRequest } from "effect/http/HttpServerRequest"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import type { AuthorizationSettings } from "../../settings.ts"
+import { type Handler, hostOf, isLoopback } from "../edge.ts"
+import { refusal } from "../refusal.ts"
+
+const WELL_KNOWN = "/.well-known/oauth-protected-resource"
+
+export interface Metadata {
+  /** Absent when no authorization server is named, as with API keys. */
+  readonly urlFor: (request: HttpServerRequest) => string | undefined
+  readonly documents: ReadonlyMap<string, Handler>
+}
+
+const trimmed = (path: string): string => path.replace(/\/$/, "")
+
+/**
+ * The URL by which clients know the endpoint at `path`. They refuse a resource that does not contain
+ * the URL they called, so one that names another endpoint gets this one's path in its place.
+ */
+export const resourceOf = (
+  settings: AuthorizationSettings,
+  path: string,
+  allPaths: ReadonlyArray<string>,
+): string | undefined => {
+  const resource = settings.resource ?? settings.audience
+  if (resource === undefined || !/^https?:\/\//.test(resource) || !URL.canParse(resource)) {
+    return undefined
+  }
+  const own = trimmed(new URL(resource).pathname)
+  const [named] = allPaths
+    .map(trimmed)
+    .filter((candidate) => candidate !== "" && own.endsWith(candidate))
+    .sort((a, b) => b.length - a.length)
+  if (named === undefined || named === trimmed(path)) return resource
+  return new URL(own.slice(0, -named.length) + path, resource).href
+}
+
+/** When the manifest gives no URL. The edge has checked the Host, and OAuth demands https. */
+const originOf = (request: HttpServerRequest): string => {
+  const host = hostOf(request)
+  return `${isLoopback(host) ? "http" : "https"}://${host}`
+}
+
+export const makeMetadata = (endpoint: {
+  readonly settings: AuthorizationSettings
+  readonly name: string
+  readonly path: string
+  readonly resource: string | undefined
+  readonly scopes: () => ReadonlyArray<string>
+}): Metadata => {
+  const { settings, path, resource } = endpoint
+  const servers = settings.authorizationServers ?? (settings.issuer ? [settings.issuer] : [])
+  if (servers.length === 0) return { urlFor: () => undefined, documents: new Map() }
+
+  const url = resource === undefined ? undefined : new URL(resource)
+  const ownPath = WELL_KNOWN + trimmed(path)
+  // Behind a proxy that adds a prefix, the public path is not the one served here.
+  const publicPath = url && url.pathname !== "/" ? WELL_KNOWN + trimmed(url.pathname) : ownPath
+
+  const document: Handler = (request) => {
+    if (request.method !== "GET" && request.method !== "HEAD") {
+      return Effect.succeed(refusal(405, "Read this with GET", { headers: { allow: "GET" } }))
+    }
+    const scopes = endpoint.scopes()
+    const metadata = {
+      resource: resource ?? originOf(request) + path,
+      resource_name: endpoint.name,
+      authorization_servers: servers,
+      ...(scopes.length > 0 && { scopes_supported: scopes }),
+      bearer_methods_supported: ["header"],
+    }
+    return Effect.succeed(HttpServerResponse.jsonUnsafe(metadata))
+  }
+  return {
+    urlFor: (request) => (url?.origin ?? originOf(request)) + publicPath,
+    documents: new Map([publicPath, ownPath, WELL_KNOWN].map((at) => [at, document])),
+  }
+}

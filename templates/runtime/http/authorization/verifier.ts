@@ -1,0 +1,49 @@
+/** Turns a bearer token into its user: by the issuer's keys, or by the author's `verifyToken`. */
+import * as Cause from "effect/Cause"
+import * as Data from "effect/Data"
+import * as Effect from "effect/Effect"
+import { fromAnswer } from "../../handlers/answer.ts"
+import type { TokenRequest, VerifyToken } from "../../handlers/hooks.ts"
+import type { Principal } from "../../handlers/principal.ts"
+
+/** The token is at fault. The reason is sent to the client. */
+export class InvalidToken extends Data.TaggedClass("InvalidToken")<{ readonly reason: string }> {}
+
+/** The token may be good, but there is no telling now. */
+export class CannotVerify extends Data.TaggedClass("CannotVerify") {}
+
+export type Verifier = (
+  token: string,
+  request: TokenRequest,
+  /** The URL by which clients know the endpoint, when the manifest tells. */
+  resource: string | undefined,
+) => Effect.Effect<Principal, InvalidToken | CannotVerify>
+
+// A string for `scopes` would pass `includes` for any part of itself.
+const isPrincipal = ({ subject, scopes }: Principal): boolean =>
+  typeof subject === "string" && subject !== "" && Array.isArray(scopes)
+
+export const hookVerifier =
+  (verifyToken: VerifyToken, timeoutMs: number): Verifier =>
+  (token, request) =>
+    fromAnswer(() => verifyToken(token, request)).pipe(
+      Effect.timeout(timeoutMs),
+      Effect.tap((principal) =>
+        principal && !isPrincipal(principal)
+          ? Effect.die("It must give a subject and an array of scopes, or undefined.")
+          : Effect.void,
+      ),
+      Effect.catchCause((cause) => {
+        // An error from an introspection call may well quote the token.
+        const text = Cause.pretty(cause).replaceAll(token, "<token>")
+        return Effect.andThen(
+          Effect.logError(`verifyToken failed. ${text}`),
+          Effect.fail(new CannotVerify()),
+        )
+      }),
+      Effect.flatMap((principal) =>
+        principal
+          ? Effect.succeed(principal)
+          : Effect.fail(new InvalidToken({ reason: "The token is not valid" })),
+      ),
+    )

@@ -1,0 +1,93 @@
+/** What stands between a browser and the server: the Host and Origin checks, and CORS. */
+import * as Effect from "effect/Effect"
+import { withPreResponseHandler } from "effect/http/HttpEffect"
+import type { HttpServerRequest } from "effect/http/HttpServerRequest"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import type { HttpSettings } from "../settings.ts"
+import { StartError } from "./options.ts"
+import { refusal } from "./refusal.ts"
+
+export type Handler<R = never> = (
+  request: HttpServerRequest,
+) => Effect.Effect<HttpServerResponse.HttpServerResponse, never, R>
+
+export type Edge = <R>(handler: Handler<R>) => Handler<R | HttpServerRequest>
+
+const LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?$/
+const HOST = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d+)?$/i
+const ORIGIN = /^[a-z][\w+.-]*:\/\/[^\s/*?#@,]+\/?$/i
+
+/** `host` is in lower case, and may have a port. */
+export const isLoopback = (host: string): boolean => LOOPBACK.test(host)
+
+/** A web `Request` need not have a Host header; its URL is then absolute. */
+export const hostOf = (request: HttpServerRequest): string =>
+  request.headers.host?.toLowerCase() ?? URL.parse(request.originalUrl)?.host ?? ""
+
+/** As a browser writes it: lower case, no default port, no final slash. */
+const canonicalOrigin = (origin: string): string => {
+  const { protocol, host } = new URL(origin)
+  return `${protocol}//${host}`
+}
+
+const preflight = (request: HttpServerRequest): HttpServerResponse.HttpServerResponse =>
+  HttpServerResponse.empty({
+    status: 204,
+    headers: {
+      "access-control-allow-methods": "GET, POST, DELETE",
+      // Echoed, since a tool's `x-mcp-header` arguments add headers of their own.
+      "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "",
+      "access-control-max-age": "7200",
+      vary: "access-control-request-headers",
+    },
+  })
+
+const allowOrigin = (response: HttpServerResponse.HttpServerResponse, origin: string) =>
+  HttpServerResponse.setHeaders(response, {
+    "access-control-allow-origin": origin,
+    "access-control-expose-headers":
+      "mcp-session-id, mcp-protocol-version, www-authenticate, retry-after",
+    vary: response.headers.vary === undefined ? "origin" : `origin, ${response.headers.vary}`,
+  })
+
+export const makeEdge = Effect.fnUntraced(function* (
+  http: HttpSettings,
+): Effect.fn.Return<Edge, StartError> {
+  const badHost = http.allowedHosts?.find((host) => !HOST.test(host))
+  if (badHost !== undefined) {
+    const message = `http.allowedHosts takes names such as mcp.example.com, not "${badHost}"`
+    return yield* new StartError({ message })
+  }
+  const badOrigin = http.allowedOrigins?.find((text) => !ORIGIN.test(text) || !URL.canParse(text))
+  if (badOrigin !== undefined) {
+    const message = `http.allowedOrigins takes origins such as https://app.example.com, not "${badOrigin}"`
+    return yield* new StartError({ message })
+  }
+  const hosts = new Set(http.allowedHosts?.map((host) => host.toLowerCase()))
+  const origins = http.allowedOrigins && new Set(http.allowedOrigins.map(canonicalOrigin))
+
+  const isAllowedHost = (host: string): boolean =>
+    isLoopback(host) || hosts.has(host) || hosts.has(host.replace(/:\d+$/, ""))
+  // With no list, a local server still answers to its own origin, which no other site can have.
+  const isAllowedOrigin = (origin: string, host: string): boolean =>
+    origins?.has(origin) ?? (isLoopback(host) && origin === `http://${host}`)
+
+  return (handler) => (request) => {
+    const host = hostOf(request)
+    if (!isAllowedHost(host)) {
+      return Effect.succeed(refusal(403, `The host "${host}" is not in http.allowedHosts`))
+    }
+    const { origin } = request.headers
+    if (origin === undefined) return handler(request)
+    if (!isAllowedOrigin(origin, host)) {
+      return Effect.succeed(refusal(403, `The origin "${origin}" is not in http.allowedOrigins`))
+    }
+    if (request.method === "OPTIONS") return Effect.succeed(allowOrigin(preflight(request), origin))
+    // Added last, since Effect's own pre-response handlers may replace the whole response.
+    return Effect.flatMap(handler(request), (response) =>
+      withPreResponseHandler(Effect.succeed(response), (_, sent) =>
+        Effect.succeed(allowOrigin(sent, origin)),
+      ),
+    )
+  }
+})

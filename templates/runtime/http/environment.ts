@@ -1,0 +1,22 @@
+/** Replaces `${ENV_NAME}` in the `http` settings. */
+import * as Effect from "effect/Effect"
+import type { HttpSettings } from "../settings.ts"
+import { StartError } from "./options.ts"
+
+const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g
+
+/** An empty variable counts as unset: an empty key or audience would weaken a check in silence. */
+export const expandEnvironment = (http: HttpSettings): Effect.Effect<HttpSettings, StartError> =>
+  Effect.suspend(() => {
+    const unset = new Set<string>()
+    const valueOf = (_: string, name: string): string => {
+      if (!process.env[name]) unset.add(name)
+      return process.env[name] ?? ""
+    }
+    const expanded: HttpSettings = JSON.parse(JSON.stringify(http), (_, value) =>
+      typeof value === "string" ? value.replace(VARIABLE, valueOf) : value,
+    )
+    if (unset.size === 0) return Effect.succeed(expanded)
+    const message = `The http settings need environment variables that are not set: ${[...unset].join(", ")}`
+    return Effect.fail(new StartError({ message }))
+  })

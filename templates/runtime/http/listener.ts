@@ -1,0 +1,90 @@
+/** Serves the routes on a port, and lets running requests finish when it closes. */
+import { createServer, type RequestListener, type Server } from "node:http"
+import { type AddressInfo, isIPv6 } from "node:net"
+import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as HttpRouter from "effect/http/HttpRouter"
+import * as Latch from "effect/Latch"
+import * as Layer from "effect/Layer"
+import * as Scope from "effect/Scope"
+import type { Catalog } from "../catalog/catalog.ts"
+import type { Address } from "../process/flags.ts"
+import { isLoopback } from "./edge.ts"
+import { type HttpOptions, StartError } from "./options.ts"
+import { addRoutes } from "./routes.ts"
+
+export class Listener extends Context.Service<Listener, { readonly urls: ReadonlyArray<string> }>()(
+  "mcpgen/Listener",
+) {}
+
+const TIMEOUTS = {
+  // Longer than a proxy's usual minute, so that the proxy is the one to close an idle connection.
+  keepAliveTimeout: 75_000,
+  // For a request to arrive; its answer may take longer.
+  requestTimeout: 60_000,
+}
+
+/** After `drainMs`, the time in which a call that was cut off can still tell its caller. */
+const LAST_WORDS_MS = 2000
+
+const listen = (server: Server, { host, port }: Address): Effect.Effect<number, StartError> =>
+  Effect.callback((resume) => {
+    const fail = (error: Error): void =>
+      resume(Effect.fail(new StartError({ message: `Cannot serve HTTP: ${error.message}` })))
+    server.once("error", fail).listen(port, host, () => {
+      server.off("error", fail)
+      resume(Effect.succeed((server.address() as AddressInfo).port))
+    })
+  })
+
+/** `stop` frees the port at once, so that a proxy moves on to another replica. */
+const makeDrainingServer = (handle: RequestListener) => {
+  const idle = Latch.makeUnsafe(true)
+  let running = 0
+  const finish = (): void => void (--running === 0 && idle.openUnsafe())
+  const server = createServer(TIMEOUTS, (request, response) => {
+    if (!server.listening) {
+      return void response.writeHead(503, { connection: "close", "retry-after": "1" }).end()
+    }
+    running++
+    idle.closeUnsafe()
+    response.on("close", finish)
+    handle(request, response)
+  })
+  return { server, whenIdle: idle.await }
+}
+
+export const layerListener = (
+  options: HttpOptions,
+  address: Address,
+): Layer.Layer<Listener, StartError, Catalog> =>
+  Layer.effect(
+    Listener,
+    Effect.gen(function* () {
+      const router = yield* HttpRouter.make
+      const { http, beginClosing } = yield* addRoutes(router, options)
+      const scope = yield* Scope.fork(yield* Effect.scope, "parallel")
+      const handle = yield* NodeHttpServer.makeHandler(router.asHttpEffect(), { scope })
+      const { server, whenIdle } = makeDrainingServer(handle)
+
+      const port = yield* Effect.acquireRelease(listen(server, address), () =>
+        Effect.gen(function* () {
+          server.close()
+          yield* beginClosing
+          yield* Effect.timeoutOption(whenIdle, options.settings.limits.drainMs + LAST_WORDS_MS)
+          server.closeAllConnections()
+        }),
+      )
+
+      const host = isIPv6(address.host) ? `[${address.host}]` : address.host
+      const urls = http.endpoints.map(({ path }) => `http://${host}:${port}${path}`)
+      for (const url of urls) yield* Effect.logInfo(`Listening on ${url}`)
+      if (!isLoopback(host.toLowerCase()) && !http.allowedHosts?.length) {
+        yield* Effect.logWarning(
+          "Only requests for localhost are answered. List this server's names in http.allowedHosts.",
+        )
+      }
+      return { urls }
+    }),
+  )

@@ -1,0 +1,86 @@
+/** Effect's MCP server for one endpoint, on a router of its own that only the endpoint calls. */
+import * as McpServer from "effect/ai/McpServer"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Headers from "effect/http/Headers"
+import * as HttpRouter from "effect/http/HttpRouter"
+import * as HttpServerRequest from "effect/http/HttpServerRequest"
+import type { HttpServerResponse } from "effect/http/HttpServerResponse"
+import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
+import type { Catalog } from "../catalog/catalog.ts"
+import { serverOptions } from "../register/options.ts"
+import { ServedView } from "../register/view.ts"
+import type { EndpointSettings } from "../settings.ts"
+import { isProtected } from "./guard.ts"
+import type { HttpOptions } from "./options.ts"
+import { makeSessions, SESSION_HEADER, type Sessions } from "./sessions.ts"
+
+export interface Protocol {
+  /** Answers the request in context. */
+  readonly answer: Effect.Effect<
+    HttpServerResponse,
+    never,
+    HttpServerRequest.HttpServerRequest | Scope.Scope
+  >
+  readonly view: ServedView["Service"]
+  readonly sessions: Sessions
+}
+
+export const isStateless = (request: HttpServerRequest.HttpServerRequest): boolean =>
+  request.headers["mcp-protocol-version"] === "2026-07-28"
+
+/**
+ * The request as Effect may see it: without an Origin, which the edge has judged, and without a
+ * session that it does not use, whose owner nobody has checked. `text` is the body, already read.
+ */
+export const vetted = (request: HttpServerRequest.HttpServerRequest, text: string) => {
+  const hidden = isStateless(request) ? ["origin", SESSION_HEADER] : ["origin"]
+  if (!hidden.some((name) => name in request.headers)) return request
+  const copy = request.modify({ headers: Headers.removeMany(request.headers, hidden) })
+  return Object.defineProperty(copy, "text", { value: Effect.succeed(text) })
+}
+
+export const makeProtocol = Effect.fnUntraced(function* (
+  endpoint: EndpointSettings,
+  options: HttpOptions,
+): Effect.fn.Return<Protocol, never, Catalog | Scope.Scope> {
+  const { settings, http } = options
+  const router = yield* HttpRouter.make
+  const answer = Effect.orDie(router.asHttpEffect())
+
+  // A DELETE is the only way in to Effect's table of sessions.
+  const release = (id: string): Effect.Effect<void> => {
+    const init = { method: "DELETE", headers: { [SESSION_HEADER]: id } }
+    const request = HttpServerRequest.fromWeb(new Request("http://localhost/", init))
+    return Effect.asVoid(
+      Effect.scoped(Effect.provideService(answer, HttpServerRequest.HttpServerRequest, request)),
+    )
+  }
+  const sessions = yield* makeSessions(http.sessions, release)
+
+  const { registrations, ...server } = serverOptions(
+    { ...settings, name: endpoint.name ?? settings.name },
+    {
+      ...(endpoint.modules && { modules: endpoint.modules }),
+      ...(http.stateKey !== undefined && { stateKey: http.stateKey }),
+      scopes: isProtected(endpoint, options) ? "checked" : "hidden",
+      sessions: sessions.streams,
+    },
+  )
+  const transport = McpServer.layerHttp({
+    ...server,
+    registrations,
+    path: "*",
+    allowSessionTermination: true,
+    // Only a backstop, for a session whose client left before it was told the id.
+    maxSessions: 2 * http.sessions.max + 1,
+  })
+  // Without `fresh`, every endpoint would share one registry.
+  const services = yield* Layer.fresh(Layer.provideMerge(registrations, transport)).pipe(
+    Layer.provide(Layer.succeed(HttpRouter.HttpRouter, router)),
+    Layer.build,
+    Effect.orDie,
+  )
+  return { answer, view: Context.get(services, ServedView), sessions }
+})

@@ -1,0 +1,79 @@
+/** The server's routes, for any Effect router: its endpoints, their metadata, and the health check. */
+import * as Effect from "effect/Effect"
+import * as HttpRouter from "effect/http/HttpRouter"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import * as Latch from "effect/Latch"
+import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
+import type { Catalog } from "../catalog/catalog.ts"
+import type { HttpSettings } from "../settings.ts"
+import { type Handler, makeEdge } from "./edge.ts"
+import { makeEndpoint } from "./endpoint.ts"
+import { expandEnvironment } from "./environment.ts"
+import { makeGuards } from "./guard.ts"
+import { type HttpOptions, StartError } from "./options.ts"
+import { makeProtocol } from "./protocol.ts"
+
+export interface Routes {
+  /** With the environment's values in place. */
+  readonly http: HttpSettings
+  /** Ends every stream and every wait for a client, so that only calls are left to finish. */
+  readonly beginClosing: Effect.Effect<void>
+}
+
+/** Without `:` and `*`, which the router would read as a pattern. */
+const PATH = /^\/[\w.~/-]*$/
+
+const isPath = (text: string): text is `/${string}` => PATH.test(text)
+
+const healthy = HttpServerResponse.jsonUnsafe(
+  { status: "ok" },
+  { headers: { "cache-control": "no-store" } },
+)
+
+export const addRoutes = Effect.fnUntraced(function* (
+  router: HttpRouter.HttpRouter,
+  given: HttpOptions,
+): Effect.fn.Return<Routes, StartError, Catalog | Scope.Scope> {
+  const http = yield* expandEnvironment(given.http)
+  const options = { ...given, http }
+  const edge = yield* makeEdge(http)
+  const makeGuard = yield* makeGuards(options)
+  const closing = Latch.makeUnsafe()
+
+  const taken = new Set<string>()
+  const claim = (path: string): Effect.Effect<`/${string}`, StartError> => {
+    const fail = (fault: string) =>
+      Effect.fail(new StartError({ message: `The HTTP path "${path}" ${fault}` }))
+    if (!isPath(path)) return fail("must start with / and hold only letters, digits and ._~-/")
+    // The router takes all of these spellings for one path.
+    const key = path.toLowerCase().split("/").filter(Boolean).join("/")
+    if (taken.has(key)) return fail("is used twice")
+    taken.add(key)
+    return Effect.succeed(path)
+  }
+
+  // Outside the edge: a probe names the machine by its address.
+  yield* router.add("GET", yield* claim(http.healthPath), healthy)
+
+  const documents = new Map<string, Handler>()
+  for (const endpoint of http.endpoints) {
+    const path = yield* claim(endpoint.path)
+    const protocol = yield* makeProtocol(endpoint, options)
+    const guard = yield* makeGuard(endpoint, protocol.view)
+    const handler = makeEndpoint({ ...options, protocol, guard, closing: closing.await })
+    yield* router.add("*", path, edge(handler))
+    for (const [at, document] of guard.documents)
+      if (!documents.has(at)) documents.set(at, document)
+  }
+  for (const [at, document] of documents) yield* router.add("*", yield* claim(at), edge(document))
+
+  const beginClosing = Effect.asVoid(closing.open)
+  yield* Effect.addFinalizer(() => beginClosing)
+  return { http, beginClosing }
+})
+
+export const layerRoutes = (
+  options: HttpOptions,
+): Layer.Layer<never, StartError, Catalog | HttpRouter.HttpRouter> =>
+  Layer.effectDiscard(Effect.flatMap(HttpRouter.HttpRouter, (router) => addRoutes(router, options)))

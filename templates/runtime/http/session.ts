@@ -1,0 +1,96 @@
+/** One session of a protocol before 2026: its user, its subscriptions and its GET stream. */
+import * as McpSchema from "effect/ai/McpSchema"
+import * as Effect from "effect/Effect"
+import * as Latch from "effect/Latch"
+import * as Stream from "effect/Stream"
+
+/** The length of all of a session's subscribed URIs together. */
+const MAX_SUBSCRIBED_LENGTH = 32 * 1024
+
+/** Well within the minute after which proxies drop a silent response. */
+const KEEP_ALIVE = "15 seconds"
+const COMMENT = ": keepalive\n\n"
+
+export interface Notification {
+  readonly method: string
+  readonly params?: { readonly uri: string }
+}
+
+const toEvent = (notification: Notification): string =>
+  `data: ${JSON.stringify({ jsonrpc: "2.0", ...notification })}\n\n`
+
+export class Session {
+  readonly id: string
+  /** The principal's subject; `undefined` on an open endpoint. */
+  readonly owner: string | undefined
+  /** POSTs that are being answered. */
+  running = 0
+  lastUsed = performance.now()
+
+  readonly #subscriptions = new Set<string>()
+  #subscribedLength = 0
+  // A repeat says nothing new, so a slow or absent reader costs one entry a subscription at most.
+  readonly #unsent = new Map<string, Notification>()
+  #reader: { readonly woken: Latch.Latch; readonly ended: Latch.Latch } | undefined
+
+  constructor(id: string, owner: string | undefined) {
+    this.id = id
+    this.owner = owner
+  }
+
+  get isStreaming(): boolean {
+    return this.#reader !== undefined
+  }
+
+  subscribe(uri: string): Effect.Effect<void, McpSchema.InvalidParams> {
+    if (this.#subscriptions.has(uri)) return Effect.void
+    if (this.#subscribedLength + uri.length > MAX_SUBSCRIBED_LENGTH) {
+      const message = `A session's subscribed URIs may have ${MAX_SUBSCRIBED_LENGTH} characters in all`
+      return Effect.fail(new McpSchema.InvalidParams({ message }))
+    }
+    this.#subscriptions.add(uri)
+    this.#subscribedLength += uri.length
+    return Effect.void
+  }
+
+  unsubscribe(uri: string): void {
+    if (this.#subscriptions.delete(uri)) this.#subscribedLength -= uri.length
+    this.#unsent.delete(uri)
+  }
+
+  notify(notification: Notification): void {
+    const uri = notification.params?.uri
+    if (uri !== undefined && !this.#subscriptions.has(uri)) return
+    this.#unsent.set(uri ?? notification.method, notification)
+    this.#reader?.woken.openUnsafe()
+  }
+
+  endStream(): void {
+    this.#reader?.ended.openUnsafe()
+  }
+
+  /** Server-sent events. A second stream ends the first, whose client has most likely gone. */
+  stream(mayHear: (notification: Notification) => boolean): Stream.Stream<string> {
+    const reader = { woken: Latch.makeUnsafe(true), ended: Latch.makeUnsafe() }
+    const takeUnsent = (): string => {
+      reader.woken.closeUnsafe()
+      const events = [...this.#unsent.values()].filter(mayHear).map(toEvent)
+      this.#unsent.clear()
+      return events.join("") || COMMENT
+    }
+    const next = Effect.map(Effect.timeoutOption(reader.woken.await, KEEP_ALIVE), takeUnsent)
+    const attach = Effect.sync(() => {
+      this.endStream()
+      this.#reader = reader
+    })
+    const detach = Effect.sync(() => {
+      if (this.#reader === reader) this.#reader = undefined
+      this.lastUsed = performance.now()
+    })
+    return Stream.fromEffectRepeat(next).pipe(
+      Stream.interruptWhen(reader.ended.await),
+      Stream.onStart(attach),
+      Stream.ensuring(detach),
+    )
+  }
+}
