@@ -4,6 +4,7 @@ import { createRequire } from "node:module"
 import { dirname, join, relative, sep } from "node:path"
 
 export interface PackageJson {
+  readonly name?: string
   readonly version: string
   readonly type?: string
   readonly scripts?: Readonly<Record<string, string>>

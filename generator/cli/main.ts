@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 /** Declares every command and flag. A command's code loads only when it runs. */
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander"
+import { parseAddress } from "../../templates/runtime/process/flags.ts"
 import { ownPackage } from "../installation.ts"
+import { printFailure } from "./output.ts"
 
 const MANIFEST = ["[manifest]", "default: manifest/mcp.yaml, .yml or .json"] as const
 
@@ -12,6 +14,15 @@ const format = (...more: Array<string>): Option =>
 
 const nonEmpty = (value: string): string => {
   if (value === "") throw new InvalidArgumentError("It must not be empty.")
+  return value
+}
+
+const address = (value: string): string => {
+  try {
+    parseAddress(value)
+  } catch {
+    throw new InvalidArgumentError("It must be a port, or host:port.")
+  }
   return value
 }
 
@@ -48,7 +59,7 @@ program
   .command("serve")
   .description("build and run the server, on stdio unless --http is given")
   .argument(...MANIFEST)
-  .option("--http <[host:]port>", "serve Streamable HTTP; the default host is 127.0.0.1")
+  .option("--http <[host:]port>", "serve Streamable HTTP; the default host is 127.0.0.1", address)
   .option("--mock", "answer from examples and schemas, with no handlers and no project")
   .option("--watch", "apply every save to the running server")
   .option("--modules <a,b>", "serve only these modules")
@@ -74,22 +85,13 @@ program
   .addOption(format())
   .action(lazily(() => import("./commands/lint.ts")))
 
-program
-  .command("diff")
-  .description("tell what a change does to existing clients; exit 1 if it breaks them")
-  .argument("<old>", "a manifest file, or a git revision (REV or REV:path)")
-  .argument("[new]", MANIFEST[1])
-  .addOption(format("markdown"))
-  .action(lazily(() => import("./commands/diff.ts")))
-
 // A reader that has seen enough, such as `head`, is no failure of ours.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") fail(error)
 })
 
 function fail(error: unknown): void {
-  const isTraced = process.env.MCPGEN_DEBUG !== undefined || !(error instanceof Error)
-  console.error("mcpgen:", isTraced ? error : error.message)
+  printFailure(error)
   process.exitCode = 1
 }
 

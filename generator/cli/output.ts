@@ -22,3 +22,9 @@ export const printSummary = (line: string, format: Format): void => {
 
 export const counted = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? "" : "s"}`
+
+/** An error's message; its stack too under MCPGEN_DEBUG. */
+export const printFailure = (error: unknown): void => {
+  const isTraced = process.env.MCPGEN_DEBUG !== undefined || !(error instanceof Error)
+  console.error("mcpgen:", isTraced ? error : error.message)
+}

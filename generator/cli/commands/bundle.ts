@@ -1,0 +1,39 @@
+/** `mcpgen bundle`. */
+import { existsSync, readFileSync } from "node:fs"
+import { resolve } from "node:path"
+import { build } from "../../build.ts"
+import { bundle, BUNDLE_MARK } from "../../serve/bundle.ts"
+import { place } from "../../serve/placement.ts"
+import { replaceFiles } from "../../write/replaceFiles.ts"
+import { type Format, printDiagnostics, printSummary } from "../output.ts"
+import { withProgress } from "../progress.ts"
+import { stubLinesOf } from "../summary.ts"
+
+interface Options {
+  readonly file: string
+  readonly mock?: boolean
+  readonly format: Format
+}
+
+export const run = async (manifest: string | undefined, options: Options): Promise<number> => {
+  const { file, mock = false, format } = options
+  const previous = existsSync(file) ? readFileSync(file, "utf8") : ""
+  if (previous !== "" && !previous.includes(BUNDLE_MARK)) {
+    throw new Error(`${file} is not a bundle of mcpgen's. Delete it, or name another with --file.`)
+  }
+
+  const built = await withProgress((onStage) => build({ manifest, mock, onStage }))
+  printDiagnostics(built.diagnostics, format)
+  const { output } = built
+  if (!output) return 1
+  for (const line of stubLinesOf(built)) printSummary(line, format)
+
+  const { code, warnings } = await withProgress((onStage) => {
+    onStage("Bundling")
+    return bundle(place(output, mock))
+  })
+  for (const warning of warnings) console.error(warning)
+  replaceFiles(new Map([[resolve(file), code]]))
+  printSummary(`Bundled ${file} (${Math.ceil(Buffer.byteLength(code) / 1000)} kB).`, format)
+  return 0
+}

@@ -1,0 +1,67 @@
+/** The stages that write nothing: a manifest to its model, and the model to its files. */
+import { existsSync } from "node:fs"
+import { resolve } from "node:path"
+import type { Diagnostic } from "./diagnostics/report.ts"
+import { emitProject } from "./emit/project.ts"
+import { portablePath, readTemplates } from "./installation.ts"
+import { clientWarnings } from "./lint/clients.ts"
+import type { FileReader } from "./load/files.ts"
+import { findManifest } from "./load/locate.ts"
+import { resolveManifest } from "./resolve/manifest.ts"
+import type { Model } from "./resolve/model.ts"
+
+export type OnStage = (stage: string) => void
+
+export interface CompileRequest {
+  readonly manifest?: string | undefined
+  readonly cwd?: string | undefined
+  readonly reader?: FileReader | undefined
+  /** In place of `paths.generated`. */
+  readonly out?: string | undefined
+  readonly mock?: boolean | undefined
+  /** Lets two modules claim one name, for a catalog that hides both. */
+  readonly allowConflicts?: boolean | undefined
+  readonly onStage?: OnStage | undefined
+}
+
+export interface Output {
+  readonly model: Model
+  /** By path from the generated folder. */
+  readonly files: ReadonlyMap<string, string>
+}
+
+export interface Compiled {
+  /** Absent when there is an error. */
+  readonly output?: Output
+  readonly diagnostics: ReadonlyArray<Diagnostic>
+  /** The absolute paths of the files that the output depends on, or would if they existed. */
+  readonly inputs: ReadonlyArray<string>
+}
+
+export const compileManifest = async (request: CompileRequest): Promise<Compiled> => {
+  const { cwd = process.cwd(), reader, out, mock = false, allowConflicts = false } = request
+  request.onStage?.("Checking the manifest")
+  const manifest = request.manifest ?? findManifest(cwd, reader)
+  const resolved = resolveManifest(manifest, { cwd, allowConflicts, ...(reader && { reader }) })
+  if (!resolved.model) return { diagnostics: resolved.diagnostics, inputs: resolved.files }
+
+  const { paths } = resolved.model
+  const generated =
+    out === undefined ? paths.generated : portablePath(cwd, resolve(cwd, out)) || "."
+  const model = { ...resolved.model, paths: { ...paths, generated } }
+  const hooksFile = resolve(cwd, paths.handlers, "_server.ts")
+  const testingFile = resolve(cwd, paths.handlers, "_testing.ts")
+
+  request.onStage?.("Generating code")
+  const files = await emitProject(model, {
+    runtime: readTemplates("runtime"),
+    mock,
+    hooks: !mock && existsSync(hooksFile),
+    testing: !mock && existsSync(testingFile),
+  })
+  return {
+    output: { model, files },
+    diagnostics: [...resolved.diagnostics, ...clientWarnings(model)],
+    inputs: [...resolved.files, hooksFile, testingFile],
+  }
+}

@@ -1,0 +1,56 @@
+/** Joins a build, its handlers and their packages into one file. */
+import { dirname, join, resolve } from "node:path"
+import { build, type Plugin } from "rolldown"
+import { ownPackageFile } from "../installation.ts"
+import type { Placed } from "./placement.ts"
+import { SUPPLIED_PACKAGES } from "./resolveImport.ts"
+import { SourceError } from "./sourceError.ts"
+
+/** How a file is known for a bundle, and so may be overwritten. */
+export const BUNDLE_MARK = "// Bundled by mcpgen."
+
+export interface Bundle {
+  readonly code: string
+  readonly warnings: ReadonlyArray<string>
+}
+
+const fromMemory = (files: ReadonlyMap<string, string>): Plugin => ({
+  name: "mcpgen",
+  async resolveId(specifier, importer) {
+    const path = resolve(dirname(importer ?? "."), specifier)
+    if (files.has(path)) return path
+    if (!SUPPLIED_PACKAGES.test(specifier) || importer?.includes("node_modules")) return null
+    return (await this.resolve(specifier, importer)) ?? this.resolve(specifier, ownPackageFile)
+  },
+  load: (path) => files.get(path),
+})
+
+export const bundle = async ({ folder, files }: Placed): Promise<Bundle> => {
+  const warnings: Array<string> = []
+  const { output } = await build({
+    input: join(folder, "main.ts"),
+    platform: "node",
+    plugins: [fromMemory(files)],
+    transform: { target: "node20.19" },
+    checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+    onLog: (level, { code, id, message }) => {
+      if (level !== "warn") return
+      // A package's own unresolved imports are its optional ones.
+      const isOwn = !id?.includes("node_modules")
+      if (code === "UNRESOLVED_IMPORT" && isOwn) throw new Error(message)
+      if (code === "UNRESOLVED_IMPORT" || isOwn) warnings.push(message)
+    },
+    write: false,
+    output: {
+      format: "esm",
+      codeSplitting: false,
+      // So that nothing of a handler runs before stdout is guarded.
+      strictExecutionOrder: true,
+      comments: { legal: true, annotation: false, jsdoc: false },
+      postBanner: `#!/usr/bin/env node\n${BUNDLE_MARK}`,
+    },
+  }).catch((error: Error) => {
+    throw new SourceError(error.message)
+  })
+  return { code: output[0].code, warnings }
+}

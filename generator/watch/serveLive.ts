@@ -1,0 +1,86 @@
+/** `serve --watch`: builds and loads each save, and hands what works to the running server. */
+import { join } from "node:path"
+import type { Compiled, Output } from "../compile.ts"
+import { withHeader } from "../emit/header.ts"
+import { readTemplates } from "../installation.ts"
+import { place, type Placed } from "../serve/placement.ts"
+import { Program } from "../serve/program.ts"
+import { describeLoadFailure } from "../serve/sourceError.ts"
+import { watchFiles } from "./watchFiles.ts"
+
+type HostFile = typeof import("../../templates/watch/host.ts")
+type Server = Parameters<HostFile["startHost"]>[0]
+
+export interface LiveOptions {
+  /** Of the first build, which began at `since`. */
+  readonly output: Output
+  readonly inputs: ReadonlyArray<string>
+  readonly since: number
+  /** Prints its own diagnostics. */
+  readonly rebuild: () => Promise<Compiled>
+  readonly mock: boolean
+  /** The server's command line. */
+  readonly args: ReadonlyArray<string>
+}
+
+/** The whole runtime, since the host may use parts that a build leaves out. */
+const hostFiles = (): Array<[string, string]> =>
+  (["runtime", "watch"] as const).flatMap((name) =>
+    Array.from(readTemplates(name), ([path, text]): [string, string] => [
+      `${name}/${path}`,
+      withHeader(path, text),
+    ]),
+  )
+
+// The casts type what is loaded at run time by the sources that it was made from.
+const serverOf = async (program: Program, { folder }: Placed): Promise<Server> =>
+  (await program.import(join(folder, "server.ts"))).server as Server
+
+const hostOf = (program: Program, { folder }: Placed): Promise<HostFile> =>
+  program.import(join(folder, "watch/host.ts")) as Promise<HostFile>
+
+/** Rejects when the first version does not load; after that, only the process's end stops it. */
+export const serveLive = async (options: LiveOptions): Promise<void> => {
+  const fixed = hostFiles()
+  const withHost = ({ model, files }: Output): Placed =>
+    place({ model, files: new Map([...files, ...fixed]) }, options.mock)
+
+  // Loaded now, so that the first save that needs a stub is as quick as the others.
+  if (!options.mock) await import("../write/handlers/reconcile.ts")
+
+  const first = withHost(options.output)
+  let built: Pick<Compiled, "output" | "inputs"> = options
+  let serving = new Program(first.files)
+  let attempt = serving
+  const host = await (
+    await hostOf(serving, first)
+  ).startHost(await serverOf(serving, first), options.args)
+
+  const reload = async (saved: ReadonlySet<string>): Promise<boolean> => {
+    if (!built.output || built.inputs.some((path) => saved.has(path)))
+      built = await options.rebuild()
+    if (!built.output) return false
+    const placed = withHost(built.output)
+    if (placed.folder !== first.folder) {
+      console.error("A change of `paths.generated` waits for the next start.")
+      return false
+    }
+    attempt = serving.next(placed.files)
+    if (!(await host.update(await serverOf(attempt, placed)))) return false
+    attempt.adopt()
+    serving = attempt
+    return true
+  }
+
+  await watchFiles({
+    files: () => new Set([...built.inputs, ...serving.files, ...attempt.files]),
+    since: options.since,
+    job: async (saved) => {
+      const isServed = await reload(saved).catch((error: unknown) => {
+        console.error(describeLoadFailure(error))
+        return false
+      })
+      if (!isServed) console.error("The last good version is still serving.")
+    },
+  })
+}
