@@ -1,0 +1,59 @@
+/** Joins a module to its handlers, and offers it to a catalog, an `McpServer` and an agent. */
+import { authorFile, moduleFile } from "../layout.ts"
+import { block } from "../text/code.ts"
+import { typeKey } from "../text/literals.ts"
+import { type Imports, type SourceFile, sourceFile } from "../text/sourceFile.ts"
+import type { ModuleContext } from "./context.ts"
+
+const implementationFile = ({ model, module }: ModuleContext): SourceFile => {
+  const summary = "/** The module with its handlers: what a catalog loads and unloads. */"
+  return sourceFile(moduleFile(module, "module"), summary, (use) => {
+    const implement = use.value("implement", "runtime/handlers/implement.ts")
+    const definition = use.value("definition", moduleFile(module, "definition"))
+    const file = use.namespace("handlers", authorFile(model, module.fileName))
+    const contract = use.type("Handlers", moduleFile(module, "handlers"))
+    return [
+      `export const module = ${implement}(${definition}, ${file} satisfies { default: ${contract} })`,
+    ]
+  })
+}
+
+const limitsOf = (use: Imports): string => `${use.value("settings", "settings.ts")}.limits`
+
+const registrationFile = ({ module }: ModuleContext): SourceFile => {
+  const summary = "/** Registers this module alone on an `McpServer`, such as one of `McpTest`. */"
+  return sourceFile(moduleFile(module, "registration"), summary, (use) => {
+    const view = `${use.value("layerView", "runtime/register/view.ts")}({ scopes: "checked" })`
+    const options = `{ modules: [${use.value("module", moduleFile(module, "module"))}], limits: ${limitsOf(use)} }`
+    const catalog = `${use.value("layerCatalog", "runtime/catalog/catalog.ts")}(${options})`
+    return [
+      `export const layer = ${use.namespace("Layer", "effect/Layer")}.provide(${view}, ${catalog})`,
+    ]
+  })
+}
+
+const toolkitFile = ({ module, schemas }: ModuleContext): SourceFile => {
+  const summary =
+    "/** The module's tools for an Effect agent in this process, and their handlers. */"
+  return sourceFile(moduleFile(module, "toolkit"), summary, (use) => {
+    const results = module.tools.map(({ descriptor, output, failure }) => {
+      const success = output
+        ? schemas.typeOf(output, use)
+        : use.type("Content", "runtime/handlers/content.ts")
+      const failed = failure ? schemas.typeOf(failure, use) : "string"
+      return `${typeKey(descriptor.name)}: { success: ${success}; failure: ${failed} }`
+    })
+    const make = use.value("makeToolkit", "runtime/toolkit/toolkit.ts")
+    const implemented = use.value("module", moduleFile(module, "module"))
+    return [
+      `type Results = ${block(results)}`,
+      `export const { toolkit, layer } = ${make}<Results>(${implemented}, ${limitsOf(use)})`,
+    ]
+  })
+}
+
+export const assemblyFiles = (context: ModuleContext): Array<SourceFile> => [
+  implementationFile(context),
+  registrationFile(context),
+  ...(context.module.tools.length > 0 ? [toolkitFile(context)] : []),
+]

@@ -1,0 +1,73 @@
+/** The `Handlers` type: what the compiler holds a module's handlers file to. */
+import type { EntryModel, ModuleModel, ToolModel } from "../../resolve/model.ts"
+import { handledEntries, variablesOf } from "../handlerSlots.ts"
+import { moduleFile } from "../layout.ts"
+import { block } from "../text/code.ts"
+import { docComment, stringLiteral, typeKey } from "../text/literals.ts"
+import { type Imports, type SourceFile, sourceFile } from "../text/sourceFile.ts"
+import type { ModuleContext } from "./context.ts"
+
+const HANDLER_TYPES = "runtime/handlers/types.ts"
+
+type Entry = EntryModel<{ readonly title?: string; readonly description?: string }, unknown>
+
+/** An empty object type would let any key through. */
+const NO_KEYS = "Readonly<Record<string, never>>"
+
+const sectionOf = <E extends Entry>(
+  name: string,
+  entries: ReadonlyArray<E>,
+  typeOf: (entry: E) => string,
+): string => {
+  const members = entries.map((entry) => {
+    const doc = docComment(entry.descriptor.description ?? entry.descriptor.title)
+    return `${doc}readonly ${typeKey(entry.handler)}: ${typeOf(entry)}`
+  })
+  return members.length === 0
+    ? `readonly ${name}?: ${NO_KEYS}`
+    : `readonly ${name}: ${block(members)}`
+}
+
+const completionsOf = (module: ModuleModel, use: Imports): string => {
+  // A template and a prompt can have one name, and then share a key.
+  const namesByKey = new Map<string, Set<string>>()
+  for (const entry of [...module.resourceTemplates, ...module.prompts]) {
+    const names = new Set([...(namesByKey.get(entry.handler) ?? []), ...variablesOf(entry)])
+    if (names.size > 0) namesByKey.set(entry.handler, names)
+  }
+  const members = Array.from(namesByKey, ([key, [...names]]) => {
+    const handler = use.type("CompletionHandler", HANDLER_TYPES)
+    const type = `${handler}<${names.map(stringLiteral).join(" | ")}>`
+    const slots = names.map((name) => `readonly ${typeKey(name)}?: ${type}`)
+    return `readonly ${typeKey(key)}?: ${block(slots)}`
+  })
+  return `readonly completions?: ${members.length === 0 ? NO_KEYS : block(members)}`
+}
+
+export const contractFile = ({ module, schemas }: ModuleContext): SourceFile => {
+  const summary =
+    "/** What the module's handlers file must provide, and the types that it needs. */"
+  return sourceFile(moduleFile(module, "handlers"), summary, (use) => {
+    const handler = (name: string, ...values: Array<ToolModel["output"]>): string => {
+      const types = values.flatMap((schema) => (schema ? [schemas.typeOf(schema, use)] : []))
+      return use.type(name, HANDLER_TYPES) + (types.length === 0 ? "" : `<${types.join(", ")}>`)
+    }
+    const { tools, resources, resourceTemplates, prompts } = handledEntries(module)
+    const sections = [
+      sectionOf("tools", tools, ({ input, output, failure }) =>
+        handler(output ? "ToolHandler" : "ContentToolHandler", input, output, failure),
+      ),
+      sectionOf("resources", resources, () => handler("ResourceHandler")),
+      sectionOf("resourceTemplates", resourceTemplates, ({ parameters }) =>
+        handler("TemplateHandler", parameters),
+      ),
+      sectionOf("prompts", prompts, ({ parameters }) => handler("PromptHandler", parameters)),
+      completionsOf(module, use),
+    ]
+    return [
+      `export type * from ${use.specifier(moduleFile(module, "types"))}`,
+      // An interface has no implicit index signature, and the runtime finds handlers by key.
+      `export type Handlers = ${block(sections)}`,
+    ]
+  })
+}

@@ -1,0 +1,120 @@
+/** A module's entries as clients list them, and the definition that gathers them. */
+import type { Json } from "../../../templates/runtime/json.ts"
+import type { EntryModel, PromptModel, TemplateModel } from "../../resolve/model.ts"
+import { variablesOf } from "../handlerSlots.ts"
+import { moduleFile } from "../layout.ts"
+import { arrayOf, objectOf } from "../text/code.ts"
+import { jsonLiteral, stringLiteral } from "../text/literals.ts"
+import { type Imports, type SourceFile, sourceFile } from "../text/sourceFile.ts"
+import type { ModuleContext } from "./context.ts"
+
+const DEFINITION = "runtime/definition.ts"
+
+const unlessEmpty = (value: Json | object): string | undefined =>
+  Object.keys(value ?? {}).length === 0 ? undefined : jsonLiteral(value)
+
+const entryOf = (
+  entry: EntryModel<{ readonly name: string }, unknown>,
+  more: Readonly<Record<string, string | undefined>>,
+): string =>
+  objectOf({
+    descriptor: jsonLiteral(entry.descriptor),
+    handler: entry.handler === entry.descriptor.name ? undefined : stringLiteral(entry.handler),
+    scopes: unlessEmpty(entry.scopes),
+    ...more,
+  })
+
+const listOf = (use: Imports, name: string, type: string, entries: Array<string>): string =>
+  `export const ${name}: ReadonlyArray<${use.type(type, DEFINITION)}> = ${arrayOf(entries)}`
+
+const descriptorFiles = ({ groups }: ModuleContext): Array<SourceFile> =>
+  groups.map((group) =>
+    sourceFile(`${group.folder}/descriptors.ts`, "/** Tools, as clients list them. */", (use) => [
+      listOf(
+        use,
+        "descriptors",
+        "ToolEntry",
+        group.tools.map((tool) => entryOf(tool, { timeoutMs: tool.timeoutMs?.toString() })),
+      ),
+    ]),
+  )
+
+const variableFields = (
+  { schemas }: ModuleContext,
+  entry: TemplateModel | PromptModel,
+  use: Imports,
+): Record<string, string | undefined> => ({
+  parameters: variablesOf(entry).length === 0 ? undefined : schemas.codecOf(entry.parameters, use),
+  completions: unlessEmpty(entry.completions),
+})
+
+const resourcesFile = (context: ModuleContext): SourceFile => {
+  const { module } = context
+  const summary = "/** Resources and their templates, as clients list them. */"
+  return sourceFile(moduleFile(module, "resources"), summary, (use) => {
+    const resources = module.resources.map((resource) =>
+      entryOf(resource, { content: resource.content && jsonLiteral(resource.content) }),
+    )
+    const templates = module.resourceTemplates.map((template) =>
+      entryOf(template, {
+        ...variableFields(context, template, use),
+        lists: unlessEmpty(template.lists),
+      }),
+    )
+    return [
+      listOf(use, "resources", "ResourceEntry", resources),
+      listOf(use, "resourceTemplates", "TemplateEntry", templates),
+    ]
+  })
+}
+
+const promptsFile = (context: ModuleContext): SourceFile =>
+  sourceFile(
+    moduleFile(context.module, "prompts"),
+    "/** Prompts, as clients list them. */",
+    (use) => [
+      listOf(
+        use,
+        "prompts",
+        "PromptEntry",
+        context.module.prompts.map((prompt) =>
+          entryOf(prompt, {
+            ...variableFields(context, prompt, use),
+            messages: prompt.messages && jsonLiteral(prompt.messages),
+          }),
+        ),
+      ),
+    ],
+  )
+
+export const entryFiles = (context: ModuleContext): Array<SourceFile> => {
+  const { module, groups } = context
+  const resources =
+    module.resources.length + module.resourceTemplates.length > 0
+      ? resourcesFile(context)
+      : undefined
+  const prompts = module.prompts.length > 0 ? promptsFile(context) : undefined
+
+  const summary = "/** The module without its handlers. A schema is loaded at its first use. */"
+  const definition = sourceFile(moduleFile(module, "definition"), summary, (use) => {
+    const listFrom = (file: SourceFile | undefined, name: string): string =>
+      file ? use.value(name, file[0]) : "[]"
+    const tools = groups.map(({ folder }, index) => {
+      const alias = groups.length === 1 ? "descriptors" : `descriptors${index + 1}`
+      const entries = use.value("descriptors", `${folder}/descriptors.ts`, alias)
+      return `{ entries: ${entries}, load: () => import(${use.specifier(`${folder}/tools.ts`)}) }`
+    })
+    return [
+      `export const definition: ${use.type("ModuleDefinition", DEFINITION)} = ${objectOf({
+        name: stringLiteral(module.name),
+        tools: arrayOf(tools),
+        resources: listFrom(resources, "resources"),
+        resourceTemplates: listFrom(resources, "resourceTemplates"),
+        prompts: listFrom(prompts, "prompts"),
+      })}`,
+    ]
+  })
+  return [...descriptorFiles(context), resources, prompts, definition].filter(
+    (file) => file !== undefined,
+  )
+}

@@ -1,0 +1,46 @@
+/** The `Tool.make` definitions, whose schemas validate each call. */
+import type { ToolModel } from "../../resolve/model.ts"
+import { arrayOf, objectOf } from "../text/code.ts"
+import { jsonLiteral, stringLiteral } from "../text/literals.ts"
+import { type Imports, type SourceFile, sourceFile } from "../text/sourceFile.ts"
+import type { ModuleContext } from "./context.ts"
+
+const annotationsOf = ({ descriptor: { title, annotations } }: ToolModel): Array<string> =>
+  Object.entries({
+    Title: title ?? annotations?.title,
+    Readonly: annotations?.readOnlyHint,
+    Destructive: annotations?.destructiveHint,
+    Idempotent: annotations?.idempotentHint,
+    OpenWorld: annotations?.openWorldHint,
+  }).flatMap(([key, value]) =>
+    value === undefined ? [] : [`.annotate(Tool.${key}, ${jsonLiteral(value)})`],
+  )
+
+const bindingOf = (tool: ToolModel): string => `${tool.identifier}Tool`
+
+const declarationOf = ({ schemas }: ModuleContext, tool: ToolModel, use: Imports): string => {
+  const { name, description } = tool.descriptor
+  const options = objectOf({
+    description: description === undefined ? undefined : stringLiteral(description),
+    parameters: schemas.codecOf(tool.input, use),
+    success: tool.output
+      ? schemas.codecOf(tool.output, use)
+      : `${use.namespace("Schema", "effect/Schema")}.Unknown`,
+    failure: tool.failure && schemas.codecOf(tool.failure, use),
+    failureMode: '"return"',
+  })
+  const made = `${use.namespace("Tool", "effect/ai/Tool")}.make(${stringLiteral(name)}, ${options})`
+  return `export const ${bindingOf(tool)} = ${made}${annotationsOf(tool).join("")}`
+}
+
+export const toolFiles = (context: ModuleContext): Array<SourceFile> =>
+  context.groups.map(({ tools, folder }) =>
+    sourceFile(
+      `${folder}/tools.ts`,
+      "/** Tools, with the schemas that validate their calls. */",
+      (use) => [
+        ...tools.map((tool) => declarationOf(context, tool, use)),
+        `export const tools: ReadonlyArray<Tool.Any> = ${arrayOf(tools.map(bindingOf))}`,
+      ],
+    ),
+  )

@@ -1,0 +1,61 @@
+/** The emit stage: a model to the text of every generated file. It touches no file system. */
+import type { Model, ModuleModel } from "../resolve/model.ts"
+import { formatSource } from "./format.ts"
+import { groupsOf } from "./groups.ts"
+import { withHeader } from "./header.ts"
+import { assemblyFiles } from "./module/assembly.ts"
+import { contractFile } from "./module/contract.ts"
+import { entryFiles } from "./module/entries.ts"
+import { mockFile } from "./module/mock.ts"
+import { toolFiles } from "./module/tools.ts"
+import { emitReference } from "./reference/readme.ts"
+import { runtimeClosure } from "./runtime.ts"
+import { emitSchemas } from "./schema/module.ts"
+import { serverFiles } from "./server.ts"
+import { testFiles } from "./tests/files.ts"
+import type { SourceFile } from "./text/sourceFile.ts"
+
+export interface EmitOptions {
+  /** The runtime's files, by path from its folder. */
+  readonly runtime: ReadonlyMap<string, string>
+  /** Only what it takes to run, with handlers that answer from the manifest. */
+  readonly mock?: boolean
+  /** Whether the handlers folder has a `_server.ts`. */
+  readonly hooks: boolean
+  /** Whether it has a `_testing.ts`. */
+  readonly testing: boolean
+}
+
+const moduleFiles = (model: Model, module: ModuleModel, mock: boolean): Array<SourceFile> => {
+  const groups = groupsOf(module)
+  const context = { model, module, groups, schemas: emitSchemas(module, groups, model.validation) }
+  return [
+    ...entryFiles(context),
+    ...toolFiles(context),
+    ...(mock ? [mockFile(context)] : [contractFile(context), ...assemblyFiles(context)]),
+    ...context.schemas.files,
+  ]
+}
+
+const formatted = (sources: ReadonlyArray<SourceFile>): Promise<Array<SourceFile>> =>
+  Promise.all(sources.map(async ([path, text]) => [path, await formatSource(path, text)] as const))
+
+/** By path from the generated folder, in order of path. */
+export const emitProject = async (
+  model: Model,
+  { runtime, mock = false, hooks, testing }: EmitOptions,
+): Promise<Map<string, string>> => {
+  const sources = [
+    ...model.modules.flatMap((module) => moduleFiles(model, module, mock)),
+    ...serverFiles(model, hooks),
+    ...(mock ? [] : testFiles(model, testing)),
+  ]
+  const files: Array<SourceFile> = [
+    ...runtimeClosure(new Map(sources), runtime),
+    ...(mock
+      ? sources
+      : [...(await formatted(sources)), ["README.md", emitReference(model)] as const]),
+  ]
+  files.sort(([a], [b]) => (a < b ? -1 : 1))
+  return new Map(files.map(([path, text]) => [path, withHeader(path, text)]))
+}
