@@ -19,8 +19,8 @@ interface Entry<Descriptor> {
 }
 
 interface WithVariables {
-  /** Turns the client's strings into the handler's typed object. Absent when there are none. */
-  readonly parameters?: Schema.Codec<unknown, unknown>
+  /** Loads what turns the client's strings into a typed object. Absent when there are none. */
+  readonly parameters?: () => Promise<Schema.Codec<unknown, unknown>>
   /** The values of each variable that is an `enum`. */
   readonly completions?: Readonly<Record<string, ReadonlyArray<string>>>
 }
@@ -40,7 +40,10 @@ export interface ResourceEntry extends Entry<ResourceDescriptor> {
   readonly content?: FixedContent
 }
 
-export interface TemplateEntry extends Entry<TemplateDescriptor>, WithVariables {}
+export interface TemplateEntry extends Entry<TemplateDescriptor>, WithVariables {
+  /** The variables that hold an array though the template gives them no `*`. */
+  readonly lists?: ReadonlyArray<string>
+}
 
 export interface PromptEntry extends Entry<PromptDescriptor>, WithVariables {
   /** Absent when a handler gives them. */

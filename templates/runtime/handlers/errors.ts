@@ -7,7 +7,7 @@ export class NotFound extends Data.TaggedError("NotFound") {}
 
 /** `ctx.elicit`, `ctx.sample` or `ctx.roots` has no usable answer. Uncaught, it ends the call. */
 export class AskError extends Data.TaggedError("AskError")<{
-  readonly reason: "unsupported" | "failed" | "invalidAnswer"
+  readonly reason: "unsupported" | "unanswered" | "invalidAnswer"
   readonly message: string
   /** What was asked. */
   readonly key: string
@@ -24,4 +24,10 @@ export class CallError extends Data.TaggedError("CallError")<{
     | "stopped"
     | "defect"
   readonly message: string
+}> {}
+
+/** On 2026-07-28, the call ends here, and the client sends it again with the answers. */
+export class InputNeeded extends Data.TaggedError("InputNeeded")<{
+  readonly inputRequests: Readonly<Record<string, McpSchema.McpInputRequest>>
+  readonly requestState: string
 }> {}

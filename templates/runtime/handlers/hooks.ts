@@ -1,5 +1,6 @@
 /** What the optional handlers/_server.ts may export. Each may be plain, async or an Effect. */
 import type * as Effect from "effect/Effect"
+import type * as Exit from "effect/Exit"
 import type * as Scope from "effect/Scope"
 import type {
   PromptDescriptor,
@@ -7,8 +8,9 @@ import type {
   TemplateDescriptor,
   ToolDescriptor,
 } from "../descriptors.ts"
-import type { Answer, Pending } from "./answer.ts"
+import type { Answer } from "./answer.ts"
 import type { CallError } from "./errors.ts"
+import type { Pending } from "./pending.ts"
 import type { Principal } from "./principal.ts"
 import type { Client, Notifier } from "./types.ts"
 
@@ -40,10 +42,10 @@ export type Call = EntryInfo &
 /** How the handler ended. Only `next` makes one, so a middleware cannot forge a result. */
 export interface Outcome {
   readonly status: "success" | "failure" | "defect"
-  readonly [OutcomeTypeId]: unknown
+  readonly [OutcomeExit]: Exit.Exit<unknown, unknown>
 }
 
-export const OutcomeTypeId: unique symbol = Symbol("Outcome")
+export const OutcomeExit: unique symbol = Symbol("OutcomeExit")
 
 /** Runs around each tool call, read and prompt. */
 export type Middleware = (

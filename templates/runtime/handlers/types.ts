@@ -2,7 +2,7 @@
 import type * as McpSchema from "effect/ai/McpSchema"
 import type * as Effect from "effect/Effect"
 import type { JsonObject } from "../json.ts"
-import type { Answer, Pending } from "./answer.ts"
+import type { Answer } from "./answer.ts"
 import type {
   Content,
   ContentBlock,
@@ -16,6 +16,7 @@ import type {
 } from "./content.ts"
 import type { AskError, NotFound } from "./errors.ts"
 import type { Form, FormContent } from "./form.ts"
+import type { Pending } from "./pending.ts"
 import type { Principal } from "./principal.ts"
 
 export type ListKind = "tools" | "resources" | "prompts"
@@ -33,7 +34,7 @@ export interface Client {
   readonly protocolVersion: string | undefined
 }
 
-/** Whatever returns a `Pending` starts at once, whether or not it is awaited. */
+/** A plain handler need not await a notification; an Effect handler yields it, as any Effect. */
 export interface HandlerContext extends Notifier {
   /** Fires on cancellation, disconnect and timeout, and when the module stops. */
   readonly signal: AbortSignal
@@ -51,8 +52,10 @@ export type Elicited<Fields> =
 
 type SamplingBlock = TextBlock | MediaBlock | (JsonObject & { type: "tool_use" | "tool_result" })
 
-export interface SampleRequest
-  extends Omit<typeof McpSchema.CreateMessage.payloadSchema.Encoded, "messages"> {
+export interface SampleRequest extends Omit<
+  typeof McpSchema.CreateMessage.payloadSchema.Encoded,
+  "messages"
+> {
   /** A string is one message from the user. */
   readonly messages:
     | string

@@ -1,0 +1,40 @@
+/** Suggests values for a prompt's argument or a template's variable. */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { EntryOf } from "../catalog/entries.ts"
+import { ownValue } from "../json.ts"
+import { callHandler } from "./invoke.ts"
+import type { CallRequest } from "./request.ts"
+import type { Cut } from "./running.ts"
+
+export type Completable = EntryOf["prompt" | "resourceTemplate"]
+
+export const variableNames = (entry: Completable): ReadonlyArray<string> =>
+  (entry.kind === "prompt" ? (entry.descriptor.arguments ?? []) : entry.template.variables).map(
+    ({ name }) => name,
+  )
+
+const Suggestions = Schema.Array(Schema.String)
+
+/** From its handler, or else from its `enum`. `given` holds the other arguments so far. */
+export const complete = (
+  request: CallRequest,
+  entry: Completable,
+  variable: {
+    readonly name: string
+    readonly typed: string
+    readonly given: Readonly<Record<string, string>>
+  },
+): Effect.Effect<ReadonlyArray<string>, Cut> => {
+  const handler = ownValue(entry.completers, variable.name)
+  if (handler === undefined) {
+    const typed = variable.typed.toLowerCase()
+    const choices = ownValue(entry.definition.completions ?? {}, variable.name) ?? []
+    return Effect.succeed(choices.filter((choice) => choice.toLowerCase().startsWith(typed)))
+  }
+  return request.serving.supervisor.run({ entry }, (call) =>
+    callHandler({ request, entry, call }, handler, [variable.typed], {
+      arguments: variable.given,
+    }).pipe(Effect.flatMap(Schema.decodeUnknownEffect(Suggestions)), Effect.orDie),
+  )
+}

@@ -1,0 +1,108 @@
+/** What every kind of handler shares: its `ctx`, its arguments' check and the middleware around it. */
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
+import type * as Schema from "effect/Schema"
+import { notifierOf } from "../catalog/changes.ts"
+import { type Entry, infoOf } from "../catalog/entries.ts"
+import { fromAnswer } from "../handlers/answer.ts"
+import { CallError } from "../handlers/errors.ts"
+import { type Call, type Middleware, type Outcome, OutcomeExit } from "../handlers/hooks.ts"
+import { Outbox } from "../handlers/outbox.ts"
+import type { HandlerContext } from "../handlers/types.ts"
+import { decodeInput } from "../schema/decode.ts"
+import type { CallRequest } from "./request.ts"
+import type { RunningCall } from "./running.ts"
+
+export type Arguments = Readonly<Record<string, unknown>>
+
+export interface Invocation {
+  readonly request: CallRequest
+  readonly entry: Entry
+  readonly call: RunningCall
+}
+
+export const decodeArguments = (
+  schema: Schema.Constraint,
+  sent: unknown,
+): Effect.Effect<Arguments, CallError> => {
+  const decoded = decodeInput(schema, sent)
+  return Result.isSuccess(decoded)
+    ? // The schema of any entry's arguments is that of an object.
+      Effect.succeed(decoded.success as Arguments)
+    : new CallError({ reason: "invalidInput", message: `Invalid arguments: ${decoded.failure}` })
+}
+
+/** Calls `handler(...args, ctx)`, where `ctx` has `extras` besides what every handler gets. */
+export const callHandler = (
+  { request, entry, call }: Invocation,
+  handler: unknown,
+  args: ReadonlyArray<unknown>,
+  extras: object,
+): Effect.Effect<unknown, unknown> => {
+  const outbox = new Outbox(call.context)
+  const during = (notify: () => Effect.Effect<void>) =>
+    outbox.post(() => (call.isAnswered ? Effect.void : notify()))
+  const ctx: HandlerContext = {
+    get signal() {
+      return call.signal
+    },
+    ...request.caller,
+    progress: (...progress) => during(() => request.progress(...progress)),
+    log: (...message) => during(() => request.log(...message)),
+    ...notifierOf(outbox, request.serving.announce, entry.module),
+    ...extras,
+  }
+  // The module's `Handlers` type has matched this function to these arguments.
+  return outbox.run(() => (handler as (...args: Array<unknown>) => unknown)(...args, ctx))
+}
+
+const outcomeOf = (exit: Exit.Exit<unknown, unknown>): Outcome => ({
+  status: Exit.isSuccess(exit) ? "success" : Cause.hasDies(exit.cause) ? "defect" : "failure",
+  [OutcomeExit]: exit,
+})
+
+const refuse: Call["refuse"] = (message) =>
+  Effect.fail(new CallError({ reason: "refused", message }))
+
+const isOutcome = (answer: unknown): answer is Outcome => Predicate.hasProperty(answer, OutcomeExit)
+
+/** Runs the author's middleware, if there is any, around a handler and the check of its result. */
+export const withMiddleware = <A, E>(
+  { request, entry, call }: Invocation,
+  args: Arguments,
+  handle: () => Effect.Effect<A, E>,
+): Effect.Effect<A, E | CallError> => {
+  const { middleware } = request.serving.hooks()
+  if (middleware === undefined) return handle()
+  const described: Call = {
+    ...infoOf(entry),
+    ...request.caller,
+    arguments: args,
+    signal: call.signal,
+    refuse,
+  }
+  const around = (inner: Effect.Effect<Outcome>, outer: Middleware): Effect.Effect<Outcome> =>
+    fromAnswer(() => outer(described, () => call.pending(inner))).pipe(
+      Effect.catch((error) =>
+        error instanceof CallError ? Effect.fail(error) : Effect.die(error),
+      ),
+      Effect.flatMap((answer) =>
+        isOutcome(answer)
+          ? answer[OutcomeExit]
+          : Effect.die(
+              new TypeError("A middleware must return what next() gives, or call.refuse()."),
+            ),
+      ),
+      Effect.exit,
+      Effect.map(outcomeOf),
+    )
+  const innermost = Effect.map(Effect.exit(Effect.suspend(handle)), outcomeOf)
+  return Effect.flatMap(
+    [middleware].flat().reduceRight(around, innermost),
+    // It is the exit of `handle`, or a refusal.
+    (outcome) => outcome[OutcomeExit] as Exit.Exit<A, E | CallError>,
+  )
+}

@@ -1,0 +1,117 @@
+/** Finds the resource or the templates that a URI names, and reads it. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import type { Entries, Entry, EntryOf } from "../catalog/entries.ts"
+import { Contents, type ResourcePart } from "../handlers/content.ts"
+import { NotFound } from "../handlers/errors.ts"
+import type { ResourceContext } from "../handlers/types.ts"
+import { matchTemplate, type Values } from "../uriTemplate/match.ts"
+import { type Part, toPart } from "./blocks.ts"
+import { type Arguments, callHandler, decodeArguments, withMiddleware } from "./invoke.ts"
+import type { CallRequest } from "./request.ts"
+import type { Cut } from "./running.ts"
+
+export interface Candidate {
+  readonly entry: EntryOf["resource" | "resourceTemplate"]
+  readonly values: Values
+}
+
+/** The resource with this URI, or else each template that matches it, in the manifest's order. */
+export function* candidatesFor(
+  entries: Entries,
+  uri: string,
+  serves: (entry: Entry) => boolean = () => true,
+): Generator<Candidate, undefined> {
+  const resource = entries.resource.get(uri)
+  if (resource && serves(resource)) {
+    yield { entry: resource, values: {} }
+    return
+  }
+  for (const entry of entries.resourceTemplate.values()) {
+    const values = serves(entry) ? matchTemplate(entry.template, uri) : undefined
+    if (values) yield { entry, values }
+  }
+}
+
+const partsOf = (answer: unknown, mimeType: string | undefined): ReadonlyArray<ResourcePart> => {
+  if (answer instanceof Contents) return answer.parts
+  if (typeof answer === "string") return [{ text: answer }]
+  if (answer instanceof Uint8Array) return [{ blob: answer }]
+  if (answer instanceof ArrayBuffer) return [{ blob: new Uint8Array(answer) }]
+  const text: string | undefined = JSON.stringify(answer)
+  if (text === undefined) throw new TypeError("The handler gave no content.")
+  return [{ text, mimeType: mimeType ?? "application/json" }]
+}
+
+const ENDINGS: Pick<ResourceContext, "notFound" | "contents"> = {
+  notFound: () => Effect.fail(new NotFound()),
+  contents: (parts) => new Contents(parts),
+}
+
+const read = (
+  request: CallRequest,
+  entry: Candidate["entry"],
+  uri: string,
+  variables: Arguments,
+  nested: boolean,
+) =>
+  request.serving.supervisor.run({ entry, nested }, (call) => {
+    const invocation = { request, entry, call }
+    const { mimeType } = entry.descriptor
+    const fixed = entry.kind === "resource" ? entry.definition.content : undefined
+    const args = entry.kind === "resource" ? [] : [variables]
+    return withMiddleware(invocation, variables, () =>
+      Effect.matchEffect(
+        fixed
+          ? Effect.succeed(new Contents([fixed]))
+          : callHandler(invocation, entry.handler, args, { uri, ...ENDINGS }),
+        {
+          onSuccess: (answer) =>
+            Effect.succeed(
+              partsOf(answer, mimeType).map((part) =>
+                toPart({ uri, ...(mimeType && { mimeType }), ...part }),
+              ),
+            ),
+          onFailure: (error) =>
+            error instanceof NotFound ? Effect.fail(error) : Effect.die(error),
+        },
+      ),
+    )
+  })
+
+const variablesOf = ({ entry, values }: Candidate) =>
+  entry.kind === "resourceTemplate" && entry.parameters
+    ? Effect.flatMap(entry.parameters, (schema) => decodeArguments(schema, values))
+    : Effect.succeed<Arguments>(values)
+
+/**
+ * A template passes the URI to the next when its variables break their schemas, or when it finds
+ * nothing. One that is hidden from the caller ends the search: a wider one must not stand in for it.
+ */
+export const readResource = Effect.fnUntraced(function* (
+  request: CallRequest,
+  uri: string,
+  nested = false,
+): Effect.fn.Return<ReadonlyArray<Part>, NotFound | Cut> {
+  for (const candidate of candidatesFor(request.serving.entries(), uri, request.serves)) {
+    const variables = yield* Effect.result(variablesOf(candidate))
+    if (Result.isFailure(variables)) continue
+    if (!(yield* request.allows(candidate.entry))) break
+    const parts = yield* Effect.catchTag(
+      read(request, candidate.entry, uri, variables.success, nested),
+      "NotFound",
+      () => Effect.undefined,
+    )
+    if (parts) return parts
+  }
+  return yield* new NotFound()
+})
+
+/** Whether a read would reach an entry, without making it. */
+export const mayRead = Effect.fnUntraced(function* (request: CallRequest, uri: string) {
+  for (const candidate of candidatesFor(request.serving.entries(), uri, request.serves)) {
+    if (yield* Effect.isSuccess(variablesOf(candidate)))
+      return yield* request.allows(candidate.entry)
+  }
+  return false
+})

@@ -1,0 +1,144 @@
+/** One running call: its fiber, its signal and its timeout. */
+import * as Cause from "effect/Cause"
+import type * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
+import { CallError, type InputNeeded } from "../handlers/errors.ts"
+import { type Pending, pending } from "../handlers/pending.ts"
+
+/** Why a call is answered before its handler has ended. */
+export type Cut = CallError | InputNeeded
+
+/** `setTimeout` fires at once when given more. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1
+
+export class RunningCall {
+  readonly context: Context.Context<never>
+  readonly #timeoutMs: number
+  /** Gives the caller its answer; cleared once it has. */
+  #answer: ((exit: Exit.Exit<unknown, unknown>) => void) | undefined
+  readonly #fibers = new Set<Fiber.Fiber<unknown, unknown>>()
+  #onLastFiber: (() => void) | undefined
+  #controller: AbortController | undefined
+  #timer: NodeJS.Timeout | undefined
+  #remainingMs: number
+  #countingSince = 0
+  #openAsks = 0
+
+  constructor(context: Context.Context<never>, timeoutMs: number) {
+    this.context = context
+    this.#timeoutMs = timeoutMs
+    this.#remainingMs = Math.min(timeoutMs, LONGEST_TIMER_MS)
+  }
+
+  /** Made on demand: most calls never look at it. */
+  get signal(): AbortSignal {
+    return (this.#controller ??= new AbortController()).signal
+  }
+
+  get isAnswered(): boolean {
+    return this.#answer === undefined
+  }
+
+  /** Ends when the handler, and whatever it awaited through `ctx`, has wound up. */
+  get ended(): Effect.Effect<void> {
+    return Effect.suspend(() => Effect.asVoid(Fiber.awaitAll([...this.#fibers])))
+  }
+
+  /** `onAnswer` is called once, and `onEnd` after it, when nothing of the call runs any more. */
+  start<A, E>(
+    body: Effect.Effect<A, E>,
+    onAnswer: (exit: Exit.Exit<A, E | Cut>) => void,
+    onEnd: () => void,
+  ): void {
+    // Only the body's exit and `cut` reach it.
+    this.#answer = onAnswer as (exit: Exit.Exit<unknown, unknown>) => void
+    this.#onLastFiber = onEnd
+    const fiber = Effect.runForkWith(this.context)(body)
+    fiber.addObserver((exit) => this.#finish(exit))
+    this.#track(fiber)
+    if (this.isAnswered) fiber.interruptUnsafe()
+    else this.#count()
+  }
+
+  /** Fixes the answer first, so that nothing the handler does on its way out can change it. */
+  cut(reason: Cut): void {
+    this.#finish(Exit.fail(reason), reason)
+  }
+
+  /** The client has cancelled, or gone. */
+  cancel(): void {
+    this.#finish(Exit.interrupt(), new DOMException("The call was cancelled.", "AbortError"))
+  }
+
+  /** When a plain handler awaits it, the work runs as a part of this call. */
+  pending<A, E>(effect: Effect.Effect<A, E>): Pending<A, E> {
+    return pending(effect, () => {
+      const over = () => this.signal.reason ?? new DOMException("The call is over.", "AbortError")
+      if (this.isAnswered) return Promise.reject(over())
+      const fiber = this.#track(Effect.runForkWith(this.context)(effect))
+      return new Promise((resolve, reject) =>
+        fiber.addObserver((exit) => {
+          if (Exit.isSuccess(exit)) resolve(exit.value)
+          else reject(this.isAnswered ? over() : Cause.squash(exit.cause))
+        }),
+      )
+    })
+  }
+
+  /** Stops the clock while the client, and perhaps a person, is asked. */
+  offTheClock<A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E> {
+    const pause = Effect.sync(() => {
+      this.#openAsks++
+      if (this.#timer === undefined) return
+      this.#remainingMs -= performance.now() - this.#countingSince
+      this.#stopTimer()
+    })
+    const resume = Effect.sync(() => {
+      this.#openAsks--
+      this.#count()
+    })
+    return Effect.acquireUseRelease(
+      pause,
+      () => effect,
+      () => resume,
+    )
+  }
+
+  #count(): void {
+    if (this.isAnswered || this.#openAsks > 0 || this.#timer !== undefined) return
+    this.#countingSince = performance.now()
+    this.#timer = setTimeout(
+      () => {
+        const message = `The call timed out after ${this.#timeoutMs} ms.`
+        this.cut(new CallError({ reason: "timeout", message }))
+      },
+      Math.max(0, this.#remainingMs),
+    )
+  }
+
+  #stopTimer(): void {
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+  }
+
+  #track<A, E>(fiber: Fiber.Fiber<A, E>): Fiber.Fiber<A, E> {
+    this.#fibers.add(fiber)
+    fiber.addObserver(() => {
+      this.#fibers.delete(fiber)
+      if (this.isAnswered && this.#fibers.size === 0) this.#onLastFiber?.()
+    })
+    return fiber
+  }
+
+  #finish(exit: Exit.Exit<unknown, unknown>, abortReason?: Error): void {
+    const answer = this.#answer
+    if (answer === undefined) return
+    this.#answer = undefined
+    this.#stopTimer()
+    if (abortReason) (this.#controller ??= new AbortController()).abort(abortReason)
+    for (const fiber of this.#fibers) fiber.interruptUnsafe()
+    answer(exit)
+  }
+}

@@ -1,0 +1,17 @@
+/** What a catalog tells its views. */
+import type * as Effect from "effect/Effect"
+import type { Outbox } from "../handlers/outbox.ts"
+import type { ListKind, Notifier } from "../handlers/types.ts"
+
+/** `module` is the one whose handler spoke, so that an endpoint without it does not hear. */
+export type Change =
+  | { readonly _tag: "Reloaded" }
+  | { readonly _tag: "ListChanged"; readonly kind: ListKind; readonly module?: string | undefined }
+  | { readonly _tag: "ResourceUpdated"; readonly uri: string; readonly module?: string | undefined }
+
+export type Announcer = (change: Change) => Effect.Effect<void>
+
+export const notifierOf = (outbox: Outbox, announce: Announcer, module?: string): Notifier => ({
+  resourceUpdated: (uri) => outbox.post(() => announce({ _tag: "ResourceUpdated", uri, module })),
+  listChanged: (kind) => outbox.post(() => announce({ _tag: "ListChanged", kind, module })),
+})

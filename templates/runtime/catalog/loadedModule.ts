@@ -1,0 +1,79 @@
+/** A module's life: its services are built, it serves, its calls end, its services are released. */
+import * as Cause from "effect/Cause"
+import * as Data from "effect/Data"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Layer from "effect/Layer"
+import * as Scope from "effect/Scope"
+import type { RunningCall } from "../calls/running.ts"
+import { awaitCalls, type Supervisor } from "../calls/supervisor.ts"
+import type { Module } from "../definition.ts"
+import { CallError } from "../handlers/errors.ts"
+import { entriesOf, type Entry, lacksHandler } from "./entries.ts"
+
+export class LoadError extends Data.TaggedError("LoadError")<{
+  readonly message: string
+  readonly cause?: unknown
+}> {}
+
+export interface LoadedModule {
+  readonly module: Module
+  readonly entries: ReadonlyArray<Entry>
+  /** Lets the running calls go on for `graceMs`, then ends them and releases the services. */
+  readonly stop: (graceMs: number) => Effect.Effect<void>
+}
+
+/** What the modules of one catalog share. */
+export interface ModuleHost {
+  readonly scope: Scope.Scope
+  /** Builds each layer once, and keeps it for as long as any module uses it. */
+  readonly memoMap: Layer.MemoMap
+  readonly supervisor: Supervisor
+}
+
+const loadError = (name: string, cause: Cause.Cause<unknown>): LoadError => {
+  const [reason] = Cause.prettyErrors(cause)
+  return new LoadError({
+    message: `The module "${name}" could not start: ${reason?.message || reason?.name}`,
+    cause: Cause.squash(cause),
+  })
+}
+
+const startIn = Effect.fnUntraced(function* (scope: Scope.Scope, module: Module, host: ModuleHost) {
+  const { name } = module.definition
+  const calls = new Set<RunningCall>()
+  const services =
+    module.layer && (yield* Layer.buildWithMemoMap(module.layer, host.memoMap, scope))
+  // Added after the layer's finalizers, so it runs before them.
+  yield* Scope.addFinalizer(
+    scope,
+    Effect.suspend(() => {
+      const message = `The module "${name}" stopped before the call ended.`
+      for (const call of calls) call.cut(new CallError({ reason: "stopped", message }))
+      return awaitCalls(calls, host.supervisor.limits.drainMs)
+    }),
+  )
+  const entries = entriesOf(module, { services, calls })
+  for (const entry of entries.filter(lacksHandler)) {
+    yield* Effect.logError(
+      `The ${entry.kind} ${JSON.stringify(entry.name)} is hidden: the module "${name}" has no handler for it`,
+    )
+  }
+  return { calls, entries: entries.filter((entry) => !lacksHandler(entry)) }
+})
+
+export const startModule = Effect.fnUntraced(function* (
+  module: Module,
+  host: ModuleHost,
+): Effect.fn.Return<LoadedModule, LoadError> {
+  const { name } = module.definition
+  const scope = yield* Scope.fork(host.scope)
+  const release = Effect.catchCause(Scope.close(scope, Exit.void), (cause) =>
+    Effect.logError(`The module "${name}" failed to release its services`, cause),
+  )
+  const { calls, entries } = yield* startIn(scope, module, host).pipe(
+    Effect.onError(() => release),
+    Effect.catchCause((cause) => loadError(name, cause)),
+  )
+  return { module, entries, stop: (graceMs) => Effect.andThen(awaitCalls(calls, graceMs), release) }
+})

@@ -1,0 +1,81 @@
+/** Moves from one set of loaded modules to the next in a single step. */
+import * as Effect from "effect/Effect"
+import type * as Fiber from "effect/Fiber"
+import type { Module } from "../definition.ts"
+import type { Narrowing } from "../process/flags.ts"
+import type { Announcer } from "./changes.ts"
+import { type Entries, type Entry, indexEntries } from "./entries.ts"
+import { type LoadedModule, type LoadError, type ModuleHost, startModule } from "./loadedModule.ts"
+
+/** A replaced module's calls get this long to end, so that a quick one never sees the change. */
+const REPLACEMENT_GRACE_MS = 1000
+
+export interface ModuleSet {
+  readonly modules: () => ReadonlyArray<Module>
+  readonly entries: () => Entries
+  /** Of two with one name, the later stands in the earlier's place. The fiber stops the old ones. */
+  readonly change: (
+    next: (current: ReadonlyArray<Module>) => ReadonlyArray<Module>,
+  ) => Effect.Effect<Fiber.Fiber<void>, LoadError>
+}
+
+const isSame = (a: Module, b: Module): boolean =>
+  a.definition === b.definition && a.handlers === b.handlers && a.layer === b.layer
+
+const writes = (entry: Entry): boolean =>
+  entry.kind === "tool" && entry.descriptor.annotations?.readOnlyHint !== true
+
+export const makeModuleSet = (
+  host: ModuleHost,
+  narrowing: Narrowing,
+  announce: Announcer,
+): ModuleSet => {
+  let loaded = new Map<string, LoadedModule>()
+  let index = indexEntries([])
+  const modules = () => Array.from(loaded.values(), ({ module }) => module)
+
+  /** Stops the modules of `from` that `to` does not hold. */
+  const stopDropped = (from: typeof loaded, to: typeof loaded): Effect.Effect<void> =>
+    Effect.forEach(
+      [...from].filter(([name, module]) => to.get(name) !== module),
+      ([name, module]) => module.stop(to.has(name) ? REPLACEMENT_GRACE_MS : 0),
+      { concurrency: "unbounded", discard: true },
+    )
+
+  const start = Effect.fnUntraced(function* (wanted: ReadonlyArray<Module>, into: typeof loaded) {
+    for (const [name, module] of new Map(wanted.map((one) => [one.definition.name, one]))) {
+      if (narrowing.modules && !narrowing.modules.includes(name)) continue
+      const running = loaded.get(name)
+      into.set(
+        name,
+        running && isSame(running.module, module) ? running : yield* startModule(module, host),
+      )
+    }
+  })
+
+  const swap = Effect.fnUntraced(function* (next: typeof loaded) {
+    const previous = { loaded, index }
+    const all = [...next.values()].flatMap(({ entries }) => entries)
+    loaded = next
+    index = indexEntries(narrowing.readOnly ? all.filter((entry) => !writes(entry)) : all)
+    for (const conflict of index.conflicts) {
+      if (!previous.index.conflicts.includes(conflict)) yield* Effect.logError(conflict)
+    }
+    yield* announce({ _tag: "Reloaded" })
+    // Forked, which also lets a call that has just found its old entry begin first.
+    return yield* Effect.forkIn(stopDropped(previous.loaded, next), host.scope)
+  })
+
+  return {
+    modules,
+    entries: () => index.entries,
+    change: (nextOf) =>
+      Effect.uninterruptibleMask((restore) => {
+        const next: typeof loaded = new Map()
+        return restore(start(nextOf(modules()), next)).pipe(
+          Effect.onError(() => stopDropped(next, loaded)),
+          Effect.andThen(swap(next)),
+        )
+      }),
+  }
+}

@@ -1,0 +1,35 @@
+/** Runs the `start` hook of handlers/_server.ts beside the server. */
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Scope from "effect/Scope"
+import { fromAnswer } from "../handlers/answer.ts"
+import type { Start } from "../handlers/hooks.ts"
+import { Outbox } from "../handlers/outbox.ts"
+import { type Announcer, notifierOf } from "./changes.ts"
+
+const logFailure = Effect.catchCause((cause) =>
+  Cause.hasInterruptsOnly(cause) ? Effect.void : Effect.logError("The start hook failed", cause),
+)
+
+/** The hook lasts as long as the scope. When it fails, the server goes on without it. */
+export const runStart = Effect.fnUntraced(function* (start: Start, announce: Announcer) {
+  const scope = yield* Effect.scope
+  const outbox = new Outbox(yield* Effect.context())
+  const controller = new AbortController()
+  const server = { signal: controller.signal, ...notifierOf(outbox, announce) }
+  const started = outbox.run<void | (() => unknown), unknown>(() => {
+    const answer = start(server)
+    // What an Effect acquires or forks is kept until the server stops.
+    return Effect.isEffect(answer) ? Scope.provide(answer, scope) : answer
+  })
+  yield* started.pipe(
+    Effect.tap((stop) =>
+      typeof stop === "function"
+        ? Scope.addFinalizer(scope, logFailure(fromAnswer(stop)))
+        : Effect.void,
+    ),
+    logFailure,
+    Effect.forkScoped({ startImmediately: true }),
+  )
+  yield* Effect.addFinalizer(() => Effect.sync(() => controller.abort()))
+})

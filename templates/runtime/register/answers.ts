@@ -1,0 +1,146 @@
+/** Answers each MCP method from whatever entry the catalog holds at that moment. */
+import * as McpSchema from "effect/ai/McpSchema"
+import * as Effect from "effect/Effect"
+import { downgrade, textBlock } from "../calls/blocks.ts"
+import { type Completable, complete } from "../calls/completion.ts"
+import { getPrompt } from "../calls/prompt.ts"
+import type { CallRequest } from "../calls/request.ts"
+import { readResource } from "../calls/resource.ts"
+import type { Cut } from "../calls/running.ts"
+import { callTool, type ToolError } from "../calls/tool.ts"
+import type { AskError } from "../handlers/errors.ts"
+
+/** Versions are dates, so they sort as text. */
+const isStateless = (request: CallRequest): boolean => versionOf(request) >= "2026-07-28"
+
+const versionOf = (request: CallRequest): string => request.caller.client.protocolVersion ?? ""
+
+export type ProtocolError = McpSchema.InvalidParams | McpSchema.InternalError
+
+const invalidParams = (message: string) => Effect.fail(new McpSchema.InvalidParams({ message }))
+
+/** Word for word what Effect says of a URI that nothing matches. */
+export const resourceNotFound = (request: CallRequest, uri: string): Effect.Effect<never> => {
+  const message = `Resource '${uri}' not found`
+  const error = isStateless(request)
+    ? { code: McpSchema.INVALID_PARAMS_ERROR_CODE, message, data: { uri } }
+    : { code: -32002, message }
+  // Effect sends any error with a code, though its types allow a read only two of them.
+  return Effect.fail(error as never)
+}
+
+/** For a question that the client cannot take, Effect answers with the capabilities that it needs. */
+const inputRequired = (
+  request: CallRequest,
+  error: ToolError,
+): McpSchema.InputRequired | undefined => {
+  if (error._tag === "InputNeeded") {
+    return new McpSchema.InputRequired({
+      inputRequests: error.inputRequests,
+      requestState: error.requestState,
+    })
+  }
+  return error._tag === "AskError" && error.reason === "unsupported" && isStateless(request)
+    ? new McpSchema.InputRequired({ inputRequests: { [error.key]: error.request } })
+    : undefined
+}
+
+const isCallersFault = (error: AskError | Cut): boolean =>
+  "reason" in error &&
+  ["invalidInput", "invalidState", "invalidAnswer", "refused"].includes(error.reason)
+
+const protocolError = (error: AskError | Cut): Effect.Effect<never, ProtocolError> =>
+  isCallersFault(error)
+    ? invalidParams(error.message)
+    : Effect.fail(new McpSchema.InternalError({ message: error.message }))
+
+const errorResult = (text: string, info: McpSchema.ToolErrorInfo) =>
+  Effect.succeed({
+    isError: true,
+    content: [textBlock(text)],
+    _meta: { [McpSchema.TOOL_ERROR_META_KEY]: info },
+  })
+
+const toolError = (
+  error: ToolError,
+): Effect.Effect<McpSchema.CallToolResult, McpSchema.InvalidParams> => {
+  if (error._tag === "DeclaredFailure") return errorResult(error.text, { kind: "failure" })
+  switch ("reason" in error && error.reason) {
+    case "invalidInput":
+    case "invalidState":
+      // Effect makes this an error result, or a protocol error, as the version asks.
+      return invalidParams(error.message)
+    case "invalidAnswer":
+      return errorResult(error.message, { kind: "invalidInput" })
+    case "refused":
+      return errorResult(error.message, { kind: "failure", tag: "Refused" })
+    default:
+      return errorResult(error.message, { kind: "internal" })
+  }
+}
+
+export const answerTool = (
+  request: CallRequest,
+  name: string,
+  sent: unknown,
+): Effect.Effect<McpSchema.CallToolResult | McpSchema.InputRequired, McpSchema.InvalidParams> => {
+  const entry = request.serving.entries().tool.get(name)
+  if (!entry || !request.serves(entry)) return invalidParams(`Tool '${name}' not found`)
+  return Effect.matchEffect(callTool(request, entry, sent), {
+    onSuccess: (result) =>
+      Effect.succeed({
+        ...result,
+        content: result.content.map((block) => downgrade(block, versionOf(request))),
+      }),
+    onFailure: (error): ReturnType<typeof answerTool> => {
+      const required = inputRequired(request, error)
+      return required ? Effect.succeed(required) : toolError(error)
+    },
+  })
+}
+
+export const answerRead = (
+  request: CallRequest,
+  uri: string,
+): Effect.Effect<McpSchema.ReadResourceResult, ProtocolError> =>
+  Effect.matchEffect(readResource(request, uri), {
+    onSuccess: (contents) => Effect.succeed({ contents }),
+    onFailure: (error) =>
+      error._tag === "NotFound" ? resourceNotFound(request, uri) : protocolError(error),
+  })
+
+export const answerPrompt = (
+  request: CallRequest,
+  name: string,
+  sent: Record<string, string>,
+): Effect.Effect<McpSchema.GetPromptResult | McpSchema.InputRequired, ProtocolError> => {
+  const entry = request.serving.entries().prompt.get(name)
+  if (!entry || !request.serves(entry)) return invalidParams(`Prompt '${name}' not found`)
+  return Effect.matchEffect(getPrompt(request, entry, sent), {
+    onSuccess: (messages) =>
+      Effect.succeed({
+        description: entry.descriptor.description,
+        messages: messages.map(({ role, content }) => ({
+          role,
+          content: downgrade(content, versionOf(request)),
+        })),
+      }),
+    onFailure: (error): Effect.Effect<McpSchema.InputRequired, ProtocolError> => {
+      const required = inputRequired(request, error)
+      return required ? Effect.succeed(required) : protocolError(error)
+    },
+  })
+}
+
+export const answerCompletion = Effect.fnUntraced(function* (
+  request: CallRequest,
+  entry: Completable | undefined,
+  variable: Parameters<typeof complete>[2],
+) {
+  // Effect keeps the completions of an entry that is withdrawn, and these are its words for none.
+  if (!entry || !(yield* request.allows(entry))) {
+    return yield* invalidParams("Unknown completion reference or argument")
+  }
+  const values = yield* Effect.catch(complete(request, entry, variable), protocolError)
+  return { completion: { values, total: values.length } }
+})

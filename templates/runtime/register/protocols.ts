@@ -1,0 +1,95 @@
+/**
+ * Effect's protocol adapters, with some of their handlers amended. This file alone knows how an
+ * adapter installs them, which Effect leaves untyped; the amendments see only wire messages.
+ */
+import * as McpProtocol from "effect/ai/McpProtocol"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type { ProtocolVersion, ServerSettings } from "../settings.ts"
+import type { Amendments } from "./amendment.ts"
+import { ClientEnded } from "./clientEnded.ts"
+import { listAmendments } from "./lists.ts"
+import { subscriptionAmendments } from "./subscriptions.ts"
+import { ServedView } from "./view.ts"
+
+const ADAPTERS: Readonly<Record<ProtocolVersion, McpProtocol.ProtocolAdapter>> = {
+  "2026-07-28": McpProtocol.v2026_07_28,
+  "2025-11-25": McpProtocol.v2025_11_25,
+  "2025-06-18": McpProtocol.v2025_06_18,
+  "2025-03-26": McpProtocol.v2025_03_26,
+  "2024-11-05": McpProtocol.v2024_11_05,
+}
+
+type Handlers = Readonly<
+  Record<string, (params: never, options: unknown) => Effect.Effect<never, unknown>>
+>
+
+interface Target {
+  readonly context: { readonly awaitClientEnd?: Effect.Effect<void> | undefined }
+  readonly install: (protocol: unknown, rpcs: unknown, handlers: unknown) => Effect.Effect<void>
+}
+
+interface Initialized {
+  readonly serverInfo: object
+  readonly capabilities: { readonly resources?: object }
+}
+
+/** Effect leaves the title out, and offers no subscriptions over HTTP. */
+const handshake = (view: ServedView["Service"], { title }: ServerSettings): Amendments => ({
+  initialize: (params, next: (params: never) => Effect.Effect<Initialized, unknown>) =>
+    Effect.map(next(params), ({ serverInfo, capabilities, ...rest }) => ({
+      ...rest,
+      serverInfo: { ...serverInfo, title },
+      capabilities: view.sessions
+        ? { ...capabilities, resources: { ...capabilities.resources, subscribe: true } }
+        : capabilities,
+    })),
+})
+
+const amend = (handlers: Handlers, amendments: Amendments) =>
+  Object.fromEntries(
+    Object.entries(handlers).map(([method, handler]) => {
+      const amendment = amendments[method]
+      const amended = (params: never, options: unknown) =>
+        amendment?.(params, (changed) => handler(changed as never, options))
+      return [method, amendment ? amended : handler]
+    }),
+  )
+
+export const protocolOf = (
+  version: ProtocolVersion,
+  settings: ServerSettings,
+): McpProtocol.ProtocolAdapter => {
+  const adapter = ADAPTERS[version]
+  return {
+    ...adapter,
+    installHandlers: Effect.fnUntraced(function* (
+      core: unknown,
+      lifecycle: unknown,
+      target: Target,
+    ) {
+      const view = yield* Effect.serviceOption(ServedView)
+      const amendments = Option.match(view, {
+        onNone: () => ({}),
+        onSome: (served) => ({
+          ...handshake(served, settings),
+          ...subscriptionAmendments(served),
+          ...listAmendments(served),
+        }),
+      })
+      const awaitClientEnd = target.context.awaitClientEnd ?? ClientEnded.use((ended) => ended)
+      yield* adapter.installHandlers(core, lifecycle, {
+        context: { ...target.context, awaitClientEnd },
+        install: (protocol, rpcs, handlers) =>
+          target.install(protocol, rpcs, amend(handlers as Handlers, amendments)),
+      } satisfies Target)
+    }),
+    // Effect would also write a list's change on each open POST, so that it arrived twice.
+    projectNotification: (notification: { readonly _tag: string }) =>
+      Effect.flatMap(Effect.serviceOption(ServedView), (view) =>
+        Option.isSome(view) && view.value.sessions && notification._tag.endsWith("Changed")
+          ? Effect.undefined
+          : adapter.projectNotification(notification),
+      ),
+  }
+}

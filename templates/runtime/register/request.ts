@@ -1,0 +1,73 @@
+/** Reads the MCP request that the current fiber serves. */
+import * as McpSchema from "effect/ai/McpSchema"
+import type * as McpServer from "effect/ai/McpServer"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import { askByRequest } from "../asks/byRequest.ts"
+import { askByRetry } from "../asks/byRetry.ts"
+import type { CallRequest } from "../calls/request.ts"
+import type { Serving } from "../catalog/catalog.ts"
+import { Principal } from "../handlers/principal.ts"
+import type { Access } from "./access.ts"
+
+/** One server on a catalog. */
+export interface Attachment {
+  readonly serving: Serving
+  readonly access: Access
+  readonly server: McpServer.McpServer["Service"]
+  readonly stateKey: string | undefined
+}
+
+/** An error's own fields are not enumerable, so it would arrive as `{}`. */
+const asJson = (data: unknown): unknown =>
+  JSON.parse(
+    JSON.stringify(data, (_key, value) => (value instanceof Error ? String(value) : value)) ??
+      "null",
+  )
+
+const requestIn = (context: Context.Context<never>, attachment: Attachment): CallRequest => {
+  const { serving, access, server, stateKey } = attachment
+  const mcp = Context.getUnsafe(context, McpSchema.McpRequestContext)
+  const principal = Context.get(context, Principal)
+  const { clientCapabilities: capabilities, clientInfo: info, protocolVersion } = mcp
+  const caller = { principal, client: { capabilities, info, protocolVersion } }
+  return {
+    serving,
+    caller,
+    serves: access.serves,
+    allows: (entry) => access.allows(entry, caller),
+    progress: (progress, total, message) => {
+      const progressToken = mcp.requestMetadata?.progressToken
+      return typeof progressToken === "string" || typeof progressToken === "number"
+        ? Effect.orDie(
+            server.notifications["notifications/progress"]({
+              progressToken,
+              progress,
+              total,
+              message,
+            }),
+          )
+        : Effect.void
+    },
+    log: (level, data, logger) =>
+      Effect.orDie(
+        server.notifications["notifications/message"]({ level, logger, data: asJson(data) }),
+      ),
+    openAsks: (call, entry, sent) => {
+      const session = Context.getOrUndefined(context, McpSchema.McpServerClient)
+      if (session) return Effect.succeed(askByRequest(session, call))
+      const subject = principal?.subject
+      return askByRetry(mcp, call, {
+        key: stateKey,
+        entry: `${entry.kind} ${entry.key}`,
+        arguments: sent,
+        subject,
+      })
+    },
+  }
+}
+
+export const withRequest = <A, E>(
+  attachment: Attachment,
+  serve: (request: CallRequest) => Effect.Effect<A, E>,
+): Effect.Effect<A, E> => Effect.withFiber(({ context }) => serve(requestIn(context, attachment)))

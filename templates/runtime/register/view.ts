@@ -1,0 +1,113 @@
+/** Attaches the catalog to the `McpServer` in context. A catalog can have many such views. */
+import type * as McpSchema from "effect/ai/McpSchema"
+import * as McpServer from "effect/ai/McpServer"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Semaphore from "effect/Semaphore"
+import { candidatesFor } from "../calls/resource.ts"
+import { Catalog } from "../catalog/catalog.ts"
+import type { Change } from "../catalog/changes.ts"
+import { KINDS } from "../catalog/entries.ts"
+import type { ListKind } from "../handlers/types.ts"
+import { type AccessRules, makeAccess } from "./access.ts"
+import { makeRegistry } from "./registry.ts"
+import type { Attachment } from "./request.ts"
+
+/** HTTP sessions before 2026, to which Effect can send nothing outside a request. */
+export interface SessionStreams {
+  /** Run in the request's fiber, once its session and its URI are accepted. */
+  readonly subscribe: (uri: string) => Effect.Effect<void, McpSchema.InvalidParams>
+  readonly unsubscribe: (uri: string) => Effect.Effect<void>
+  readonly broadcast: (notification: {
+    readonly method: string
+    readonly params?: { readonly uri: string }
+  }) => void
+}
+
+export interface View extends AccessRules {
+  /** Signs `requestState`. Default: a random key that only this process has. */
+  readonly stateKey?: string | undefined
+  readonly sessions?: SessionStreams | undefined
+}
+
+export interface Target {
+  readonly kind: "tool" | "prompt" | "resource"
+  /** A name, a URI, or a URI template as the manifest writes it. */
+  readonly key: string
+}
+
+export class ServedView extends Context.Service<
+  ServedView,
+  Attachment & {
+    readonly sessions: SessionStreams | undefined
+    /** None for what this server does not have. */
+    readonly scopesOf: (target: Target) => ReadonlyArray<string>
+    /** Every scope that one of its entries names. */
+    readonly scopes: () => ReadonlyArray<string>
+  }
+>()("mcpgen/ServedView") {}
+
+const scopesIn = ({ serving, access }: Attachment) => ({
+  scopesOf: ({ kind, key }: Target) => {
+    const entries = serving.entries()
+    const entry =
+      kind === "resource"
+        ? (entries.resourceTemplate.get(key) ??
+          candidatesFor(entries, key, access.serves).next().value?.entry)
+        : entries[kind].get(key)
+    return entry && access.offers(entry) ? entry.scopes : []
+  },
+  scopes: () => {
+    const entries = KINDS.flatMap((kind) => [...serving.entries()[kind].values()])
+    return [...new Set(entries.filter(access.offers).flatMap((entry) => entry.scopes))]
+  },
+})
+
+const makeView = Effect.fnUntraced(function* (view: View) {
+  const { serving } = yield* Catalog
+  const server = yield* McpServer.McpServer
+  const access = makeAccess(serving, view)
+  const attachment = { serving, access, server, stateKey: view.stateKey }
+  const lock = yield* Semaphore.make(1)
+  const update = lock.withPermit(yield* makeRegistry(attachment))
+
+  const listChanged = (kind: ListKind) => {
+    const method = `notifications/${kind}/list_changed` as const
+    view.sessions?.broadcast({ method })
+    return Effect.orDie(server.notifications[method]({}))
+  }
+  const resourceUpdated = (uri: string) => {
+    const method = "notifications/resources/updated"
+    view.sessions?.broadcast({ method, params: { uri } })
+    return Effect.orDie(server.notifications[method]({ uri }))
+  }
+  /** Any module may speak of this server's resources, but not of one that another server has. */
+  const hearsOf = (uri: string, speaker: string | undefined): boolean => {
+    const owner = candidatesFor(serving.entries(), uri).next().value?.entry
+    return (speaker !== undefined && access.hasModule(speaker)) || (!!owner && access.serves(owner))
+  }
+  const pass = (change: Change): Effect.Effect<void> => {
+    switch (change._tag) {
+      case "Reloaded":
+        return Effect.flatMap(update, (kinds) =>
+          Effect.forEach(kinds, listChanged, { discard: true }),
+        )
+      case "ListChanged":
+        return change.module === undefined || access.hasModule(change.module)
+          ? listChanged(change.kind)
+          : Effect.void
+      case "ResourceUpdated":
+        return hearsOf(change.uri, change.module) ? resourceUpdated(change.uri) : Effect.void
+    }
+  }
+
+  yield* serving.listen(pass)
+  yield* update
+  return ServedView.of({ ...attachment, ...scopesIn(attachment), sessions: view.sessions })
+})
+
+export const layerView = (
+  view: View,
+): Layer.Layer<ServedView, never, Catalog | McpServer.McpServer> =>
+  Layer.effect(ServedView, makeView(view))
