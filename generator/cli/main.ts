@@ -85,6 +85,14 @@ program
   .addOption(format())
   .action(lazily(() => import("./commands/lint.ts")))
 
+program
+  .command("diff")
+  .description("tell what a change does to existing clients; exit 1 if it breaks them")
+  .argument("<old>", "a manifest file, or a git revision (REV or REV:path)")
+  .argument("[new]", MANIFEST[1])
+  .addOption(format("markdown"))
+  .action(lazily(() => import("./commands/diff.ts")))
+
 // A reader that has seen enough, such as `head`, is no failure of ours.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") fail(error)

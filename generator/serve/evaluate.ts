@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url"
 import { parseSync } from "rolldown/utils"
 import type { Target } from "./resolveImport.ts"
 import { SourceError } from "./sourceError.ts"
+import { importSyntaxHelper, isSyntaxHelper } from "./syntaxHelpers.ts"
 import { type Exports, transpile } from "./transpile.ts"
 
 export interface Linker {
@@ -61,6 +62,7 @@ const importStatic = async (
   specifier: string,
   names: ReadonlyArray<string>,
 ): Promise<Exports> => {
+  if (isSyntaxHelper(specifier)) return importSyntaxHelper(specifier)
   const target = importer.linker.resolve(specifier, importer.path)
   let exports: Exports
   if ("url" in target) exports = await import(target.url)

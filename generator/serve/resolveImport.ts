@@ -10,7 +10,7 @@ import { SourceError } from "./sourceError.ts"
 export type Target = { readonly path: string } | { readonly url: string }
 
 /** A folder with nothing installed can still be served, with mcpgen's own copies of these. */
-export const SUPPLIED_PACKAGES = /^(?:effect|@effect\/platform-node|@oxc-project\/runtime)(?:\/|$)/
+export const SUPPLIED_PACKAGES = /^(?:effect|@effect\/platform-node)(?:\/|$)/
 
 const EXTENSIONS = [".ts", ".tsx", ".js", ".json"]
 

@@ -4,9 +4,8 @@
  */
 import { parseAst } from "rolldown/parseAst"
 import type { ESTree } from "rolldown/utils"
+import { SECTIONS } from "../../emit/handlerSlots.ts"
 import type { Stub } from "../../emit/stubs.ts"
-
-export const SECTIONS = ["tools", "resources", "resourceTemplates", "prompts"] as const
 
 /** `undefined` unless the node is an object literal whose keys are all written out. */
 const membersOf = (node: ESTree.Node | undefined): Map<string, ESTree.Node> | undefined => {

@@ -3,10 +3,10 @@ import { isUtf8 } from "node:buffer"
 import { resolve, sep } from "node:path"
 import { type Node, Project, type SourceFile } from "ts-morph"
 import type { Diagnostic } from "../../diagnostics/report.ts"
+import { SECTIONS } from "../../emit/handlerSlots.ts"
 import type { Stub } from "../../emit/stubs.ts"
 import { applyInsertions, type Insertion, insertionsInto } from "./insertions.ts"
 import { defaultExportOf, keyOf, literalOf, namesWithin } from "./keys.ts"
-import { SECTIONS } from "./quickLook.ts"
 
 export interface HandlersFile {
   /** From the working directory. */

@@ -22,7 +22,7 @@ export const syncHandlers = async (model: Model): Promise<Synced> => {
     const stubs = stubsOf(module)
     const before = existsSync(file) ? readFileSync(file, "utf8") : ""
     if (before.trim() === "") {
-      replaceFiles(new Map([[resolve(file), await handlersFileText(model, module)]]))
+      replaceFiles(new Map([[resolve(file), handlersFileText(model, module)]]))
       written.set(file, stubs.length)
     } else if (!surelyMatches(before, stubs)) {
       const { reconcile } = await import("./reconcile.ts")

@@ -20,7 +20,7 @@ jobs:
           node-version: 24
           cache: npm
       - run: npm ci
-      # `--no` keeps npx to the installed mcpgen: the one on the npm registry, if any, is not it.
+      # `--no` keeps npx to the installed mcpgen, which is not on the npm registry.
       - name: The generated code matches the manifest
         run: npx --no -- mcpgen build --check --format github
       - name: Lint the manifest
@@ -32,7 +32,4 @@ jobs:
         shell: bash # with pipefail, so that `tee` does not hide a breaking change
         env:
           BASE: origin/${{ github.base_ref }}
-        run: |
-          if [ -n "$(git ls-tree "$BASE" manifest)" ]; then
-            npx --no -- mcpgen diff "$BASE" --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
-          fi
+        run: npx --no -- mcpgen diff "$BASE" --format markdown | tee -a "$GITHUB_STEP_SUMMARY"

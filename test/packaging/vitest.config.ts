@@ -1,0 +1,6 @@
+import { defineConfig } from "vitest/config"
+
+// Apart from `npm test`, since it installs packages from the registry.
+export default defineConfig({
+  test: { include: ["test/packaging/*.test.ts"], testTimeout: 900_000, hookTimeout: 900_000 },
+})
