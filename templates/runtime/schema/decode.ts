@@ -1,10 +1,11 @@
-/** Checks a value against a generated schema, and says what is wrong with it by field. */
+/** Checks a value against a generated schema. */
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import type * as SchemaAST from "effect/SchemaAST"
-import * as SchemaIssue from "effect/SchemaIssue"
+import type * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaParser from "effect/SchemaParser"
 import type { Json } from "../json.ts"
+import { messageOf } from "./problems.ts"
 
 type Parser = (
   value: unknown,
@@ -22,12 +23,6 @@ export const parserOf = (ast: SchemaAST.AST): Parser => {
   return parser
 }
 
-/** The problems of an issue, each with the path of its value. No message quotes a value. */
-export const problemsOf = SchemaIssue.makeFormatterStandardSchemaV1({
-  leafHook: (leaf) =>
-    leaf._tag === "MissingKey" ? "Required, but missing" : SchemaIssue.defaultLeafHook(leaf),
-})
-
 /** Finding every problem of a large or deep value costs far more than finding its first. */
 const isSmall = (value: unknown): boolean => {
   let budget = 500
@@ -37,25 +32,6 @@ const isSmall = (value: unknown): boolean => {
       item === null ||
       (depth < 6 && Object.values(item).every((child) => fits(child, depth + 1))))
   return fits(value, 0)
-}
-
-const MAX_PROBLEMS = 10
-const MAX_KEY_LENGTH = 128
-
-const stepText = (step: unknown): string => {
-  if (typeof step !== "string") return `[${String(step)}]`
-  const key = step.length > MAX_KEY_LENGTH ? `${step.slice(0, MAX_KEY_LENGTH)}…` : step
-  return /^[\p{L}_$][\p{L}\p{N}_$-]*$/u.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`
-}
-
-const messageOf = (issue: SchemaIssue.Issue): string => {
-  const lines = new Set(
-    problemsOf(issue).issues.map(({ path = [], message }) =>
-      path.length === 0 ? message : `${path.map(stepText).join("").replace(/^\./, "")}: ${message}`,
-    ),
-  )
-  const more = lines.size > MAX_PROBLEMS ? [`and ${lines.size - MAX_PROBLEMS} more`] : []
-  return [...[...lines].slice(0, MAX_PROBLEMS), ...more].join("; ")
 }
 
 /** What a client sent, as its handler gets it: coerced where the schema says so, with defaults. */

@@ -1,0 +1,150 @@
+/** Prints shapes as Effect schemas. */
+import type { Json } from "../../../templates/runtime/json.ts"
+import type { NormalObject } from "../../../templates/runtime/schema/normal.ts"
+import { jsonLiteral, objectKey } from "../text/literals.ts"
+import type { Imports } from "../text/sourceFile.ts"
+import type { ArrayShape, FieldShape, ObjectShape, Reference, Shape } from "./shape.ts"
+
+export interface Printer {
+  readonly use: Imports
+  readonly reference: (reference: Reference) => string
+  /** The arguments of `satisfying`. */
+  readonly guard: (keywords: NormalObject) => string
+}
+
+export const runtimeFile = (name: string): string => `runtime/schema/${name}.ts`
+
+/** The check of each keyword: one of Effect's, or one of ours and its file. */
+const CHECKS: Readonly<Record<string, readonly [name: string, file?: string]>> = {
+  minLength: ["Schema.isMinCodePoints"],
+  maxLength: ["Schema.isMaxCodePoints"],
+  pattern: ["matches", "checks"],
+  format: ["hasFormat", "hasFormat"],
+  minimum: ["Schema.isGreaterThanOrEqualTo"],
+  exclusiveMinimum: ["Schema.isGreaterThan"],
+  maximum: ["Schema.isLessThanOrEqualTo"],
+  exclusiveMaximum: ["Schema.isLessThan"],
+  multipleOf: ["isDivisibleBy", "checks"],
+  minItems: ["Schema.isMinLength"],
+  maxItems: ["Schema.isMaxLength"],
+  uniqueItems: ["hasUniqueItems", "checks"],
+  minProperties: ["Schema.isMinProperties"],
+  maxProperties: ["Schema.isMaxProperties"],
+}
+
+const checked = (schema: string, checks: NormalObject, { use }: Printer): string => {
+  const calls = Object.entries(checks).map(([keyword, value]) => {
+    const [name = "", file] = CHECKS[keyword] ?? []
+    const check = file === undefined ? name : use.value(name, runtimeFile(file))
+    const call = value === true ? check : `${check}(${jsonLiteral(value)})`
+    // An author bounds a slow pattern by the length, so the pattern must not run after that fails.
+    return keyword === "maxLength" && checks.pattern !== undefined ? `${call}.abort()` : call
+  })
+  return calls.length === 0 ? schema : `${schema}.check(${calls.join(", ")})`
+}
+
+const combinator = (name: string, { use }: Printer): string =>
+  use.value(name, runtimeFile("combinators"))
+
+const literalsCodec = (values: ReadonlyArray<Json>, printer: Printer): string => {
+  if (values.some((value) => typeof value === "object" && value !== null)) {
+    return `${printer.use.value("jsonLiterals", runtimeFile("checks"))}(${jsonLiteral(values)})`
+  }
+  const others = values.filter((value) => value !== null)
+  if (others.length === 0) return "Schema.Null"
+  const schema =
+    others.length === 1
+      ? `Schema.Literal(${others.map(jsonLiteral).join()})`
+      : `Schema.Literals(${jsonLiteral(others)})`
+  return others.length < values.length ? `Schema.NullOr(${schema})` : schema
+}
+
+const arrayCodec = ({ prefix, items }: ArrayShape, printer: Printer): string => {
+  if (prefix.length === 0) return `Schema.Array(${codecText(items, printer)})`
+  const elements = prefix.map(({ shape, required }) =>
+    required ? codecText(shape, printer) : `Schema.optionalKey(${codecText(shape, printer)})`,
+  )
+  const tuple = `Schema.Tuple([${elements.join(", ")}])`
+  if (items.kind === "never") return tuple
+  return `Schema.TupleWithRest(${tuple}, [${codecText(items, printer)}])`
+}
+
+const fieldCodec = (field: FieldShape, printer: Printer): string => {
+  const schema = codecText(field.shape, printer)
+  if (field.required) return schema
+  if (field.default === undefined) return `Schema.optionalKey(${schema})`
+  return `${combinator("withDefault", printer)}(${schema}, ${jsonLiteral(field.default)})`
+}
+
+/** What a struct does with the properties that it does not name. */
+const restCodec = ({ patterns, others }: ObjectShape, printer: Printer): string => {
+  const rest = others === undefined ? "Schema.Unknown" : codecText(others, printer)
+  if (patterns.length > 0) {
+    const byPattern = patterns.map(
+      ([key, value]) => `${objectKey(key)}: ${codecText(value, printer)}`,
+    )
+    return `${combinator("withRest", printer)}(${rest}, { ${byPattern.join(", ")} })`
+  }
+  if (rest === "Schema.Unknown") return combinator("open", printer)
+  if (rest === "Schema.Never") return combinator("closed", printer)
+  return `${combinator("withRest", printer)}(${rest})`
+}
+
+const objectCodec = (shape: ObjectShape, printer: Printer): string => {
+  const { fields, patterns, others } = shape
+  if (fields.length + patterns.length === 0 && others !== undefined && others.kind !== "never") {
+    return `Schema.Record(Schema.String, ${codecText(others, printer)})`
+  }
+  const lines = fields.map((field) => `\n${objectKey(field.name)}: ${fieldCodec(field, printer)},`)
+  return `Schema.Struct({${lines.join("")}}).pipe(${restCodec(shape, printer)})`
+}
+
+const listText = (members: ReadonlyArray<Shape>, printer: Printer): string =>
+  members.map((member) => codecText(member, printer)).join(", ")
+
+const unionCodec = (
+  members: ReadonlyArray<Shape>,
+  exclusive: boolean,
+  printer: Printer,
+): string => {
+  if (exclusive) return `Schema.Union([${listText(members, printer)}], { mode: "oneOf" })`
+  const others = members.filter((member) => member.kind !== "null")
+  return others.length === 1
+    ? `Schema.NullOr(${listText(others, printer)})`
+    : `Schema.Union([${listText(members, printer)}])`
+}
+
+export const codecText = (shape: Shape, printer: Printer): string => {
+  switch (shape.kind) {
+    case "unknown":
+      return "Schema.Unknown"
+    case "never":
+      return "Schema.Never"
+    case "null":
+      return "Schema.Null"
+    case "boolean":
+      return "Schema.Boolean"
+    case "string":
+      return checked("Schema.String", shape.checks, printer)
+    case "number":
+      return checked("Schema.Finite", shape.checks, printer)
+    case "integer":
+      return checked(printer.use.value("Integer", runtimeFile("checks")), shape.checks, printer)
+    case "literals":
+      return literalsCodec(shape.values, printer)
+    case "array":
+      return checked(arrayCodec(shape, printer), shape.checks, printer)
+    case "object":
+      return checked(objectCodec(shape, printer), shape.checks, printer)
+    case "union":
+      return unionCodec(shape.members, shape.exclusive, printer)
+    case "intersection":
+      return `${combinator("allOf", printer)}(${listText(shape.members, printer)})`
+    case "reference":
+      return printer.reference(shape)
+    case "guarded": {
+      const satisfying = printer.use.value("satisfying", runtimeFile("satisfying"))
+      return `${codecText(shape.shape, printer)}.pipe(${satisfying}(${printer.guard(shape.keywords)}))`
+    }
+  }
+}

@@ -1,0 +1,106 @@
+/** Emits a module's documented types and its Effect schemas. */
+import type { Model, ModuleModel } from "../../resolve/model.ts"
+import type { ResolvedSchema } from "../../resolve/schema/model.ts"
+import type { Group } from "../groups.ts"
+import { moduleFile } from "../layout.ts"
+import { docComment } from "../text/literals.ts"
+import { type Imports, type SourceFile, sourceFile } from "../text/sourceFile.ts"
+import { codecText, type Printer, runtimeFile } from "./codecs.ts"
+import { type Declaration, type Declarations, declarationsOf } from "./declarations.ts"
+import { makeGuards } from "./guards.ts"
+import { rootsOf } from "./roots.ts"
+import { makeScope, type Scope } from "./scope.ts"
+import { typeDeclaration } from "./types.ts"
+
+/** `schema` is a tool's input, output or failure, or the parameters of a template or a prompt. */
+export interface ModuleSchemas {
+  readonly files: ReadonlyArray<SourceFile>
+  readonly typeOf: (schema: ResolvedSchema, use: Imports) => string
+  /** An expression of type `Schema.Codec<Type, unknown>`. */
+  readonly codecOf: (schema: ResolvedSchema, use: Imports) => string
+}
+
+const codecDeclarations = (
+  inFile: ReadonlyArray<Declaration>,
+  {
+    declarations,
+    scope,
+    typesFile,
+  }: { declarations: Declarations; scope: Scope; typesFile: string },
+  use: Imports,
+): Array<string> => {
+  use.namespace("Schema", "effect/Schema")
+  use.typeNamespace("Types", typesFile)
+  const guards = makeGuards(scope, use)
+  const local = new Set(inFile)
+  const pending = new Set(inFile)
+  const printer: Printer = {
+    use,
+    guard: guards.print,
+    reference: (reference) => {
+      const target = declarations.ofReference(reference)
+      if (!local.has(target)) return use.value(target.name, target.file)
+      return pending.has(target) ? `Schema.suspend(() => ${target.name})` : target.name
+    },
+  }
+  const constants = inFile.map((declared) => {
+    const codec = codecText(declared.shape, printer)
+    pending.delete(declared)
+    return `export const ${declared.name}: Schema.Codec<Types.${declared.name}, unknown> = ${codec}`
+  })
+  return [...guards.preamble(), ...constants]
+}
+
+export const emitSchemas = (
+  module: ModuleModel,
+  groups: ReadonlyArray<Group>,
+  validation: Model["validation"],
+): ModuleSchemas => {
+  const typesFile = moduleFile(module, "types")
+  const sharedFile = moduleFile(module, "shared")
+  const parametersFile = moduleFile(module, "parameters")
+  const roots = rootsOf(module, groups, parametersFile)
+  const [anyRoot] = roots.keys()
+  const scope = makeScope(anyRoot?.definitions ?? new Map(), validation.formats)
+  const declarations = declarationsOf([...roots.values()], sharedFile, scope)
+
+  const byFile = new Map<string, Array<Declaration>>()
+  for (const declared of declarations.all) {
+    const inFile = byFile.get(declared.file) ?? []
+    byFile.set(declared.file, inFile)
+    inFile.push(declared)
+  }
+  const summaryOf = (file: string): string => {
+    if (file === sharedFile) return "The Effect schemas that several entries can share."
+    if (file === parametersFile) return "The Effect schemas of templates' and prompts' parameters."
+    return "The Effect schemas that check each tool's arguments, results and failures."
+  }
+  const files = [
+    sourceFile(typesFile, docComment("The types of what the handlers take and give."), () =>
+      declarations.all.length === 0
+        ? ["export type {}"]
+        : declarations.all.map((declared) => typeDeclaration(declared, declarations)),
+    ),
+    ...Array.from(byFile, ([file, inFile]) =>
+      sourceFile(file, docComment(summaryOf(file)), (use) =>
+        codecDeclarations(inFile, { declarations, scope, typesFile }, use),
+      ),
+    ),
+  ]
+
+  const typeOf = (schema: ResolvedSchema, use: Imports): string => {
+    const root = roots.get(schema)
+    return root === undefined ? "object" : `${use.typeNamespace("Types", typesFile)}.${root.name}`
+  }
+  const codecOf = (schema: ResolvedSchema, use: Imports): string => {
+    const root = roots.get(schema)
+    const declared = root && declarations.ofRoot.get(root)
+    if (root === undefined || declared === undefined) throw new Error("No entry has this schema.")
+    const namespace = { [sharedFile]: "Shared", [parametersFile]: "Parameters" }[declared.file]
+    const codec = `${use.namespace(namespace ?? "Schemas", declared.file)}.${declared.name}`
+    // A URI's variables and a prompt's arguments are all strings, whatever their schema says.
+    const isCoerced = root.file === parametersFile || (root.isInput && validation.coerce)
+    return isCoerced ? `${use.value("coerced", runtimeFile("coerce"))}(${codec})` : codec
+  }
+  return { files, typeOf, codecOf }
+}

@@ -1,0 +1,37 @@
+/** The assertions for which Effect's own checks mean something other than JSON Schema's. */
+import * as Schema from "effect/Schema"
+import type * as SchemaAST from "effect/SchemaAST"
+import type { Json } from "../json.ts"
+import { allDistinct, canonicalJson, isMultipleOf, matchesPattern } from "./compare.ts"
+
+/** `Schema.Int` refuses whole numbers from 2^53 on. */
+export const Integer = Schema.Number.annotate({ expected: "an integer" }).check(
+  Schema.makeFilter(Number.isInteger, { expected: "an integer" }),
+)
+
+export const matches = (pattern: string): SchemaAST.Filter<string> =>
+  Schema.makeFilter((text) => matchesPattern(text, pattern), {
+    expected: `a string that matches ${pattern}`,
+  })
+
+export const isDivisibleBy = (divisor: number): SchemaAST.Filter<number> =>
+  Schema.makeFilter((value) => isMultipleOf(value, divisor), {
+    expected: `a multiple of ${divisor}`,
+  })
+
+// The casts below are sound since a generated schema is only ever given JSON.
+
+export const hasUniqueItems = Schema.makeFilter<ReadonlyArray<unknown>>(
+  (items) => allDistinct(items as ReadonlyArray<Json>),
+  { expected: "an array with unique items" },
+)
+
+/** `Schema.Literals`, for a list that holds objects or arrays. */
+export const jsonLiterals = <const Values extends ReadonlyArray<Json>>(
+  values: Values,
+): Schema.Codec<Values[number], unknown> => {
+  const texts = new Set(values.map(canonicalJson))
+  const isListed = (value: unknown): value is Values[number] =>
+    texts.has(canonicalJson(value as Json))
+  return Schema.declare(isListed, { expected: [...texts].join(" | ") })
+}
