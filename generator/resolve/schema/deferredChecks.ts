@@ -1,0 +1,68 @@
+/** The warnings that need references resolved: an invalid `default`, an undeclared `required`. */
+import { matchesPattern } from "../../../templates/runtime/schema/compare.ts"
+import { problemsIn, type Scope } from "../../../templates/runtime/schema/evaluate.ts"
+import type { NormalObject, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
+import { at, valueAt } from "../../diagnostics/site.ts"
+import { closest, quoted } from "../../diagnostics/suggest.ts"
+import type { Deferred, Finding } from "./normalise.ts"
+
+/** Also takes an invalid default out of the normal form, so that nothing applies it. */
+const checkDefault = ({ site, schema }: Deferred, scope: Scope): Array<Finding> => {
+  const [problem] = schema.default === undefined ? [] : problemsIn(schema, schema.default, scope)
+  if (problem === undefined) return []
+  const hint =
+    schema.default === null
+      ? 'remove it, or add "null" to the type'
+      : "give a value that the schema accepts, or remove it"
+  Reflect.deleteProperty(schema, "default")
+  const subject = problem.path.length === 0 ? "it" : quoted(problem.path.join("."))
+  const message = `this default is not applied: ${subject} ${problem.message}`
+  return [
+    { severity: "warning", site: at(site, "default"), code: "invalid-default", message, hint },
+  ]
+}
+
+/** The schema, and every schema that it may apply to the same value. */
+const relativesOf = (whole: NormalObject, scope: Scope): Array<NormalObject> => {
+  const found = new Set<NormalSchema | undefined>([whole])
+  for (const schema of found) {
+    if (typeof schema !== "object") continue
+    const { $ref, allOf = [], anyOf = [], oneOf = [], dependentSchemas = {} } = schema
+    const branches = [schema.if, schema.then, schema.else, ...Object.values(dependentSchemas)]
+    for (const relative of [...allOf, ...anyOf, ...oneOf, ...branches]) found.add(relative)
+    if ($ref !== undefined) found.add(scope.definition($ref))
+  }
+  return [...found].filter((schema) => typeof schema === "object")
+}
+
+const declares = (
+  { properties = {}, patternProperties = {} }: NormalObject,
+  name: string,
+): boolean =>
+  Object.hasOwn(properties, name) ||
+  Object.keys(patternProperties).some((pattern) => matchesPattern(name, pattern))
+
+const checkRequired = ({ site, schema, whole }: Deferred, scope: Scope): Array<Finding> => {
+  const missing = schema.required?.filter((name) => !declares(schema, name)) ?? []
+  if (whole === undefined || missing.length === 0) return []
+  const relatives = relativesOf(whole, scope)
+  const declared = relatives.flatMap(({ properties = {} }) => Object.keys(properties))
+  return missing
+    .filter((name) => !relatives.some((relative) => declares(relative, name)))
+    .map((name) => {
+      const meant = closest(name, declared)
+      return {
+        severity: "warning",
+        site: at(site, "required", [valueAt(at(site, "required"))].flat().indexOf(name)),
+        code: "undeclared-required",
+        message: `${quoted(name)} is required, but is not among the properties`,
+        hint:
+          meant === undefined ? 'declare it under "properties"' : `did you mean ${quoted(meant)}?`,
+      }
+    })
+}
+
+export const deferredFindings = (deferred: Deferred, scope: Scope): Array<Finding> => [
+  ...checkDefault(deferred, scope),
+  ...checkRequired(deferred, scope),
+]

@@ -1,0 +1,130 @@
+/** Follows references from a schema, and refuses the loops and expansions that cannot be compiled. */
+import { valueAt } from "../../diagnostics/site.ts"
+import { MAX_BYTES, MAX_DEPTH } from "../../load/limits.ts"
+import { componentsOf } from "./components.ts"
+import { type Finding, normalise, type Normalised, type Reference } from "./normalise.ts"
+import { idOf, type Place } from "./places.ts"
+import type { Lookup } from "./references.ts"
+
+/** A schema that is resolved on its own: an outermost one, or the target of a reference. */
+export interface Node extends Normalised {
+  readonly id: string
+  readonly place: Place
+  /** Neither it nor anything that it reaches has an error. */
+  sound: boolean
+  recursive: boolean
+}
+
+/** A schema with its references written out, other than those that lead back to it. */
+interface Extent {
+  readonly bytes: number
+  readonly depth: number
+}
+
+export const TOO_LARGE = `more than ${MAX_BYTES / 1024 / 1024} MB`
+
+export class Graph {
+  readonly #nodes = new Map<string, Node>()
+  readonly #ownBytes = new Map<Node, number>()
+  readonly #extents = new Map<Node, Extent>()
+  readonly #inPlaceExtents = new Map<Node, Extent>()
+  readonly #lookup: Lookup
+  readonly #report: (finding: Finding) => void
+
+  constructor(lookup: Lookup, report: (finding: Finding) => void) {
+    this.#lookup = lookup
+    this.#report = report
+  }
+
+  node(id: string): Node {
+    return this.#nodes.get(id)!
+  }
+
+  /** The size of a node as it is written. */
+  ownBytes(node: Node): number {
+    const bytes =
+      this.#ownBytes.get(node) ?? JSON.stringify(valueAt(node.place.site) ?? null).length
+    this.#ownBytes.set(node, bytes)
+    return bytes
+  }
+
+  expandedBytes(node: Node): number {
+    return this.#extents.get(node)?.bytes ?? this.ownBytes(node)
+  }
+
+  /** Adds the schema and all that it reaches or holds, and gives the nodes that are new. */
+  add(start: Place): ReadonlyArray<Node> {
+    const added = new Set<Node>()
+    const places = [start]
+    for (const place of places) {
+      const id = idOf(place.site)
+      if (this.#nodes.has(id)) continue
+      const normalised = normalise(place, this.#lookup)
+      const node = { ...normalised, id, place, sound: normalised.valid, recursive: false }
+      this.#nodes.set(id, node)
+      added.add(node)
+      node.findings.forEach(this.#report)
+      for (const { target } of node.references) places.push(target)
+      for (const held of node.held) places.push(held)
+    }
+    // The in-place references come first, since a loop among those is an error.
+    this.#analyse(added, true)
+    this.#analyse(added, false)
+    return [...added]
+  }
+
+  #analyse(added: ReadonlySet<Node>, inPlaceOnly: boolean): void {
+    const edgesOf = (node: Node): ReadonlyArray<Reference> =>
+      inPlaceOnly ? node.references.filter(({ inPlace }) => inPlace) : node.references
+    const targetsOf = (node: Node): Array<Node> => edgesOf(node).map(({ id }) => this.node(id))
+    const addedTargetsOf = (node: Node) => targetsOf(node).filter((target) => added.has(target))
+
+    for (const component of componentsOf(added, addedTargetsOf)) {
+      const members = new Set(component.map(({ id }) => id))
+      const loop = component.flatMap(edgesOf).find(({ id }) => members.has(id))
+      const sound =
+        component.every((node) => node.sound && targetsOf(node).every(({ sound }) => sound)) &&
+        (loop === undefined || !inPlaceOnly || this.#refuseLoop(loop)) &&
+        component.every((node) => {
+          const outward = edgesOf(node).filter(({ id }) => !members.has(id))
+          return this.#measure(node, outward, inPlaceOnly ? this.#inPlaceExtents : this.#extents)
+        })
+      for (const node of component) {
+        node.sound = sound
+        node.recursive = loop !== undefined
+      }
+    }
+  }
+
+  #refuseLoop({ site }: Reference): false {
+    const message = "this reference leads back to itself without stepping into the value"
+    const hint = 'a schema may refer to itself only inside "properties", "items" or the like'
+    this.#report({ severity: "error", site, code: "ref-cycle", message, hint })
+    return false
+  }
+
+  /** Records the node's extent, and tells whether it is within the limits. */
+  #measure(node: Node, references: ReadonlyArray<Reference>, extents: Map<Node, Extent>): boolean {
+    if (references.length === 0) return true
+    let bytes = this.ownBytes(node)
+    let depth = node.depth
+    for (const reference of references) {
+      const target = this.node(reference.id)
+      const extent = extents.get(target) ?? { bytes: this.ownBytes(target), depth: target.depth }
+      bytes += extent.bytes
+      depth = Math.max(depth, reference.depth + 1 + extent.depth)
+      if (bytes <= MAX_BYTES && depth <= MAX_DEPTH) continue
+      const excess = bytes > MAX_BYTES ? TOO_LARGE : `more than ${MAX_DEPTH} levels deep`
+      this.#report({
+        severity: "error",
+        site: reference.site,
+        code: "ref-expansion",
+        message: `with its references written out, this schema would be ${excess}`,
+        hint: "use fewer layers of schemas that refer to other schemas",
+      })
+      return false
+    }
+    extents.set(node, { bytes, depth })
+    return true
+  }
+}

@@ -1,0 +1,91 @@
+/** Judges the keys of a schema that do not reach the normal form. Most are free to be anything. */
+import type { JsonObject } from "../../../templates/runtime/json.ts"
+import { closest, quoted } from "../../diagnostics/suggest.ts"
+import { DIALECT_URIS, dialectNamed, isAssertion, KEYWORDS } from "./keywords.ts"
+import { kindOf } from "./shapes.ts"
+
+interface KeywordFinding {
+  readonly severity: "error" | "warning"
+  readonly code: string
+  readonly message: string
+  readonly hint: string
+}
+
+const ASSERTIONS = [...KEYWORDS.keys()].filter(isAssertion)
+
+/** A shorter key is near some keyword by chance. */
+const SHORTEST_MISSPELLING = 5
+
+/** Keywords of JSON Schema and its relatives that merely look like an assertion. */
+const LOOKALIKES = /^(?:x-|\$|additionalItems$|contentS|optionalProperties$|propertyOrder)/
+
+const error = (code: string, message: string, hint: string): KeywordFinding => ({
+  severity: "error",
+  code,
+  message,
+  hint,
+})
+
+const misspelling = (name: string, schema: JsonObject): KeywordFinding | undefined => {
+  if (name.length < SHORTEST_MISSPELLING || LOOKALIKES.test(name)) return undefined
+  const meant = closest(name, ASSERTIONS)
+  if (meant === undefined || Object.hasOwn(schema, meant)) return undefined
+  return {
+    severity: "warning",
+    code: "ignored-keyword",
+    message: `${quoted(name)} has no effect here: it is not a JSON Schema keyword`,
+    hint: `did you mean "${meant}"?`,
+  }
+}
+
+export const otherKeywordFinding = (
+  name: string,
+  schema: JsonObject,
+): KeywordFinding | undefined => {
+  const value = schema[name]!
+  switch (name) {
+    case "$schema":
+      if (dialectNamed(value) !== undefined) return undefined
+      return error(
+        "unsupported-schema",
+        `the dialect ${kindOf(value)} is not supported`,
+        `remove "$schema" to use 2020-12, or write "${DIALECT_URIS["draft-07"]}"`,
+      )
+    case "$dynamicRef":
+    case "$recursiveRef":
+      return error(
+        "unsupported-schema",
+        `"${name}" cannot be compiled: its target is only known while a value is checked`,
+        'use "$ref", which may be recursive',
+      )
+    case "$id":
+    case "$anchor":
+    case "$dynamicAnchor":
+      if (typeof value === "string") return undefined
+      return error(
+        "invalid-schema",
+        `"${name}" must be a string, but is ${kindOf(value)}`,
+        "put it in quotes",
+      )
+    case "$defs":
+    case "definitions":
+      return error(
+        "invalid-schema",
+        `"${name}" must map names to schemas, but is ${kindOf(value)}`,
+        "write it as { Name: { type: string } }, or remove it",
+      )
+    case "nullable":
+      if (value !== true || [schema.type].flat().includes("null")) return undefined
+      return {
+        severity: "warning",
+        code: "openapi-nullable",
+        message: `"nullable" is OpenAPI 3.0's keyword: in JSON Schema it does not allow null`,
+        hint:
+          typeof schema.type === "string"
+            ? `write type: [${schema.type}, "null"]`
+            : 'write anyOf: [<the schema>, { type: "null" }]',
+      }
+    default:
+      return misspelling(name, schema)
+  }
+}
