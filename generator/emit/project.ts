@@ -5,6 +5,7 @@ import { groupsOf } from "./groups.ts"
 import { withHeader } from "./header.ts"
 import { assemblyFiles } from "./module/assembly.ts"
 import { contractFile } from "./module/contract.ts"
+import { decodersFile } from "./module/decoders.ts"
 import { entryFiles } from "./module/entries.ts"
 import { mockFile } from "./module/mock.ts"
 import { toolFiles } from "./module/tools.ts"
@@ -32,6 +33,7 @@ const moduleFiles = (model: Model, module: ModuleModel, mock: boolean): Array<So
   return [
     ...entryFiles(context),
     ...toolFiles(context),
+    ...decodersFile(context),
     ...(mock ? [mockFile(context)] : [contractFile(context), ...assemblyFiles(context)]),
     ...context.schemas.files,
   ]

@@ -5,6 +5,8 @@ import { typeKey } from "../text/literals.ts"
 import { type Imports, type SourceFile, sourceFile } from "../text/sourceFile.ts"
 import type { ModuleContext } from "./context.ts"
 
+const TOOLKIT = "runtime/toolkit/toolkit.ts"
+
 const implementationFile = ({ model, module }: ModuleContext): SourceFile => {
   const summary = "/** The module with its handlers: what a catalog loads and unloads. */"
   return sourceFile(moduleFile(module, "module"), summary, (use) => {
@@ -37,13 +39,11 @@ const toolkitFile = ({ module, schemas }: ModuleContext): SourceFile => {
     "/** The module's tools for an Effect agent in this process, and their handlers. */"
   return sourceFile(moduleFile(module, "toolkit"), summary, (use) => {
     const results = module.tools.map(({ descriptor, output, failure }) => {
-      const success = output
-        ? schemas.typeOf(output, use)
-        : use.type("Content", "runtime/handlers/content.ts")
+      const success = output ? schemas.typeOf(output, use) : use.type("ToolkitContent", TOOLKIT)
       const failed = failure ? schemas.typeOf(failure, use) : "string"
       return `${typeKey(descriptor.name)}: { success: ${success}; failure: ${failed} }`
     })
-    const make = use.value("makeToolkit", "runtime/toolkit/toolkit.ts")
+    const make = use.value("makeToolkit", TOOLKIT)
     const implemented = use.value("module", moduleFile(module, "module"))
     return [
       `type Results = ${block(results)}`,

@@ -1,12 +1,12 @@
 /** A module's entries as clients list them, and the definition that gathers them. */
 import type { Json } from "../../../templates/runtime/json.ts"
 import type { EntryModel, PromptModel, TemplateModel } from "../../resolve/model.ts"
-import { variablesOf } from "../handlerSlots.ts"
 import { moduleFile } from "../layout.ts"
 import { arrayOf, objectOf } from "../text/code.ts"
 import { jsonLiteral, stringLiteral } from "../text/literals.ts"
 import { type Imports, type SourceFile, sourceFile } from "../text/sourceFile.ts"
 import type { ModuleContext } from "./context.ts"
+import { decoderLoader } from "./decoders.ts"
 
 const DEFINITION = "runtime/definition.ts"
 
@@ -40,11 +40,11 @@ const descriptorFiles = ({ groups }: ModuleContext): Array<SourceFile> =>
   )
 
 const variableFields = (
-  { schemas }: ModuleContext,
+  { module }: ModuleContext,
   entry: TemplateModel | PromptModel,
   use: Imports,
 ): Record<string, string | undefined> => ({
-  parameters: variablesOf(entry).length === 0 ? undefined : schemas.codecOf(entry.parameters, use),
+  parameters: decoderLoader(module, entry, use),
   completions: unlessEmpty(entry.completions),
 })
 

@@ -1,24 +1,44 @@
 /** A module's contract tests: each entry with its samples, against scripted handlers. */
-import type { ModuleModel, ToolModel } from "../../resolve/model.ts"
+import type { TextParts } from "../../../templates/runtime/descriptors.ts"
+import { type Json, type JsonObject, ownValue } from "../../../templates/runtime/json.ts"
+import type { ModuleModel, PromptModel, ToolModel } from "../../resolve/model.ts"
 import { moduleFile } from "../layout.ts"
-import { bodyOf } from "../text/code.ts"
+import { bodyOf, objectOf } from "../text/code.ts"
 import { jsonLiteral, stringLiteral } from "../text/literals.ts"
 import { type SourceFile, sourceFile } from "../text/sourceFile.ts"
 
-const testOf = (kind: string, key: string, samples?: object): string =>
-  `contract.${kind}(${stringLiteral(key)}${samples ? `, ${jsonLiteral(samples)}` : ""})`
+const testOf = (kind: string, key: string, samples?: string): string =>
+  `contract.${kind}(${stringLiteral(key)}${samples ? `, ${samples}` : ""})`
 
-/** `todo` names the samples that the tool needs and the build could not make. */
-const toolSamples = ({ samples, output, failure }: ToolModel): object => ({
-  arguments: samples.arguments,
-  result: output && samples.result,
-  failure: failure && samples.failure,
-  declaresFailure: failure && samples.failure === undefined ? true : undefined,
-  invalid: samples.invalidArguments && {
-    arguments: samples.invalidArguments.value,
-    field: samples.invalidArguments.field,
-  },
-})
+/** One that the build could not make leaves its test a todo. */
+const sampleOf = (value: Json | undefined): string =>
+  value === undefined ? "undefined" : jsonLiteral(value)
+
+const toolSamples = ({ samples, output, failure }: ToolModel): string => {
+  const invalid = samples.invalidArguments
+  return objectOf({
+    arguments: sampleOf(samples.arguments),
+    result: output && sampleOf(samples.result),
+    failure: failure && sampleOf(samples.failure),
+    invalid: invalid && jsonLiteral({ arguments: invalid.value, field: invalid.field }),
+  })
+}
+
+const filledIn = (parts: TextParts, parameters: JsonObject): string =>
+  parts
+    .map((part) => {
+      const value = typeof part === "string" ? part : ownValue(parameters, part.argument)
+      return typeof value === "string" ? value : (JSON.stringify(value) ?? "")
+    })
+    .join("")
+
+const promptSample = ({ sample, messages }: PromptModel): string | undefined => {
+  if (sample === undefined || messages === undefined) return sample && jsonLiteral(sample)
+  const texts = messages.flatMap((message) =>
+    "text" in message ? [filledIn(message.text, sample.parameters)] : [],
+  )
+  return jsonLiteral({ arguments: sample.arguments, texts })
+}
 
 export const contractTestFile = (module: ModuleModel): SourceFile => {
   const summary =
@@ -28,14 +48,16 @@ export const contractTestFile = (module: ModuleModel): SourceFile => {
     const settings = use.value("settings", "settings.ts")
     const make = use.value("contractTests", "runtime/testing/contract.ts")
     const statements = [
-      `const contract = ${make}({ ${settings}, protocol, ${definition} })`,
+      `const contract = ${make}(${definition}, { ${settings}, protocol })`,
       "contract.lists()\ncontract.unknownEntries()",
       ...module.tools.map((tool) => testOf("tool", tool.descriptor.name, toolSamples(tool))),
       ...module.resources.map(({ descriptor }) => testOf("resource", descriptor.uri)),
       ...module.resourceTemplates.map(({ descriptor, sample }) =>
-        testOf("resourceTemplate", descriptor.uriTemplate, sample),
+        testOf("resourceTemplate", descriptor.uriTemplate, sample && jsonLiteral(sample)),
       ),
-      ...module.prompts.map(({ descriptor, sample }) => testOf("prompt", descriptor.name, sample)),
+      ...module.prompts.map((prompt) =>
+        testOf("prompt", prompt.descriptor.name, promptSample(prompt)),
+      ),
     ]
     return [
       `${use.value("describe", "vitest")}.each(${settings}.protocols)("on %s", (protocol) => ${bodyOf(statements)})`,

@@ -5,29 +5,35 @@ import { arrayOf, bodyOf, objectOf } from "../text/code.ts"
 import { jsonLiteral, stringLiteral } from "../text/literals.ts"
 import { type SourceFile, sourceFile } from "../text/sourceFile.ts"
 
-const suitesOf = <Example extends ExampleModel>(
+const suitesOf = <Entry extends EntryModel<{ readonly name: string }, ExampleModel>>(
   kind: string,
-  entries: ReadonlyArray<EntryModel<{ readonly name: string }, Example>>,
-  checkOf: (example: Example, name: string) => string,
+  entries: ReadonlyArray<Entry>,
+  checkOf: (example: Entry["examples"][number], entry: Entry) => string,
 ): Array<string> =>
   entries
     .filter(({ examples }) => examples.length > 0)
-    .map(({ descriptor: { name }, examples }) => {
-      const tests = examples.map((example) => {
-        const call = `(${stringLiteral(example.name)}, () => server.${checkOf(example, name)})`
-        return example.live ? `test${call}` : `// Its example is not \`live\`.\ntest.skip${call}`
+    .map((entry) => {
+      const tests = entry.examples.map((example) => {
+        const call = `(${stringLiteral(example.name)}, () => server.${checkOf(example, entry)})`
+        return example.live ? `test${call}` : `// The example is not \`live\`.\ntest.skip${call}`
       })
-      return `describe(${stringLiteral(`${kind} ${name}`)}, () => ${bodyOf(tests)})`
+      const title = stringLiteral(`${kind} ${entry.descriptor.name}`)
+      return `describe(${title}, () => ${bodyOf(tests)})`
     })
 
 const matchOf = ({ match }: ExampleModel): string | undefined =>
   match === "exact" ? undefined : match
 
 const suitesOfModule = (module: ModuleModel): Array<string> => [
-  ...suitesOf("tool", module.tools, (example, name) => {
+  ...suitesOf("tool", module.tools, (example, tool) => {
     const { arguments: args, result, failure } = example
-    const expected = { arguments: args, result, failure, match: matchOf(example) }
-    return `expectCall(${stringLiteral(name)}, ${jsonLiteral(expected)})`
+    const expected = {
+      arguments: args,
+      [tool.output ? "result" : "content"]: result,
+      [tool.failure ? "failure" : "failureText"]: failure,
+      match: matchOf(example),
+    }
+    return `expectCall(${stringLiteral(tool.descriptor.name)}, ${jsonLiteral(expected)})`
   }),
   ...suitesOf("resource", [...module.resources, ...module.resourceTemplates], (example) => {
     const { uri, result, notFound } = example
@@ -35,9 +41,13 @@ const suitesOfModule = (module: ModuleModel): Array<string> => [
       ? `expectNotFound(${stringLiteral(uri)})`
       : `expectRead(${jsonLiteral({ uri, result, match: matchOf(example) })})`
   }),
-  ...suitesOf("prompt", module.prompts, ({ arguments: args, contains }, name) => {
-    return `expectPrompt(${stringLiteral(name)}, ${jsonLiteral({ arguments: args, contains })})`
-  }),
+  ...suitesOf(
+    "prompt",
+    module.prompts,
+    ({ arguments: args, contains }, { descriptor: { name } }) => {
+      return `expectPrompt(${stringLiteral(name)}, ${jsonLiteral({ arguments: args, contains })})`
+    },
+  ),
 ]
 
 /** A prompt can embed any module's resource; nothing else needs another module to start. */
@@ -67,12 +77,15 @@ export const exampleTestFile = (
       const options = objectOf({
         settings: use.value("settings", "settings.ts"),
         protocol: "protocol",
-        modules: arrayOf(
+        module: stringLiteral(module.name),
+        load: arrayOf(
           modulesNeededBy(model, module).map((each) => loader(moduleFile(each, "module"))),
         ),
-        substitutes: hasSubstitutes ? loader(authorFile(model, "_testing")) : undefined,
-        moduleNames: hasSubstitutes
-          ? jsonLiteral(model.modules.map(({ name }) => name))
+        substitutes: hasSubstitutes
+          ? objectOf({
+              load: loader(authorFile(model, "_testing")),
+              modules: jsonLiteral(model.modules.map(({ name }) => name)),
+            })
           : undefined,
       })
       const server = `const server = ${use.value("liveServer", "runtime/testing/examples.ts")}(${options})`

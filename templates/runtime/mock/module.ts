@@ -1,0 +1,135 @@
+/** Handlers that answer from a manifest's examples, and else from its schemas. */
+import { isDeepStrictEqual } from "node:util"
+import * as Result from "effect/Result"
+import type * as Schema from "effect/Schema"
+import type {
+  Module,
+  ModuleDefinition,
+  PromptEntry,
+  TemplateEntry,
+  ToolEntry,
+  ToolGroup,
+} from "../definition.ts"
+import type { ResourceContext, ToolContext } from "../handlers/types.ts"
+import { type Json, type JsonObject, ownValue } from "../json.ts"
+import { decodeInput } from "../schema/decode.ts"
+import { matchTemplate } from "../uriTemplate/match.ts"
+import { parseTemplate } from "../uriTemplate/parse.ts"
+import { completed } from "./complete.ts"
+
+interface ToolAnswers {
+  readonly examples: ReadonlyArray<{
+    readonly arguments: JsonObject
+    readonly result?: Json
+    readonly failure?: Json
+  }>
+  /** Values that satisfy the tool's schemas. */
+  readonly result?: Json
+  readonly failure?: Json
+}
+
+interface ReadAnswers {
+  readonly examples: ReadonlyArray<{
+    readonly uri: string
+    readonly result?: Json
+    readonly notFound: boolean
+  }>
+}
+
+interface PromptAnswers {
+  readonly examples: ReadonlyArray<{
+    readonly arguments: JsonObject
+    readonly contains: ReadonlyArray<string>
+  }>
+}
+
+/** By handler key, for each entry that needs a handler. */
+export interface Answers {
+  readonly tools: Readonly<Record<string, ToolAnswers>>
+  readonly resources: Readonly<Record<string, ReadAnswers>>
+  readonly resourceTemplates: Readonly<Record<string, ReadAnswers>>
+  readonly prompts: Readonly<Record<string, PromptAnswers>>
+}
+
+/** Compares what a handler gets, so that a default counts the same whether or not it was sent. */
+const decodesTo = (schema: Schema.Constraint | undefined, sent: unknown, input: unknown): boolean =>
+  isDeepStrictEqual(schema ? Result.getOrUndefined(decodeInput(schema, sent)) : sent, input)
+
+const mockTool =
+  ({ descriptor }: ToolEntry, answers: ToolAnswers, group: ToolGroup) =>
+  async (input: unknown, ctx: ToolContext<unknown, unknown>) => {
+    const tool = (await group.load()).tools.find(({ name }) => name === descriptor.name)
+    const example = answers.examples.find((each) =>
+      decodesTo(tool?.parametersSchema, each.arguments, input),
+    )
+    if (example?.failure !== undefined) {
+      return ctx.fail(completed(example.failure, answers.failure, tool?.failureSchema))
+    }
+    if (example?.result !== undefined) {
+      return completed(example.result, answers.result, tool?.successSchema)
+    }
+    if (!descriptor.outputSchema) return JSON.stringify(input)
+    if (answers.result !== undefined) return answers.result
+    throw new Error("The mock can make no value for this outputSchema: give the tool an example.")
+  }
+
+const readOf = (example: ReadAnswers["examples"][number] | undefined, ctx: ResourceContext) =>
+  example?.notFound ? ctx.notFound() : example?.result
+
+const mockResource =
+  (_entry: unknown, { examples }: ReadAnswers) =>
+  (ctx: ResourceContext) => {
+    const answer = readOf(examples[0], ctx)
+    return answer === undefined ? { uri: ctx.uri } : answer
+  }
+
+const mockTemplate =
+  ({ descriptor, lists, parameters }: TemplateEntry, { examples }: ReadAnswers) =>
+  async (variables: unknown, ctx: ResourceContext) => {
+    const template = parseTemplate(descriptor.uriTemplate, lists)
+    const schema = await parameters?.()
+    const example = examples.find(({ uri }) =>
+      decodesTo(schema, matchTemplate(template, uri), variables),
+    )
+    const answer = readOf(example, ctx)
+    return answer === undefined ? variables : answer
+  }
+
+const mockPrompt =
+  ({ parameters }: PromptEntry, { examples }: PromptAnswers) =>
+  async (args: unknown) => {
+    const schema = await parameters?.()
+    const example = examples.find((each) => decodesTo(schema, each.arguments, args))
+    return example?.contains.join("\n") || JSON.stringify(args)
+  }
+
+const handlersOf = <Entry extends Pick<PromptEntry, "handler" | "descriptor">, Given, Handler>(
+  entries: ReadonlyArray<Entry>,
+  answers: Readonly<Record<string, Given>>,
+  mock: (entry: Entry, given: Given) => Handler,
+): Record<string, Handler> =>
+  Object.fromEntries(
+    entries.flatMap((entry) => {
+      const key = entry.handler ?? entry.descriptor.name
+      const given = ownValue(answers, key)
+      return given === undefined ? [] : [[key, mock(entry, given)]]
+    }),
+  )
+
+export const mockModule = (definition: ModuleDefinition, answers: Answers): Module => ({
+  definition,
+  handlers: {
+    tools: handlersOf(
+      definition.tools.flatMap((group) => group.entries.map((entry) => ({ ...entry, group }))),
+      answers.tools,
+      (entry, given) => mockTool(entry, given, entry.group),
+    ),
+    resources: handlersOf(definition.resources, answers.resources, mockResource),
+    resourceTemplates: handlersOf(
+      definition.resourceTemplates,
+      answers.resourceTemplates,
+      mockTemplate,
+    ),
+    prompts: handlersOf(definition.prompts, answers.prompts, mockPrompt),
+  },
+})

@@ -1,0 +1,90 @@
+/** Contract tests of one prompt: its messages, a missing argument and a defect. */
+import { describe, expect, test } from "vitest"
+import type { PromptEntry } from "../definition.ts"
+import type { FixedMessage } from "../descriptors.ts"
+import type { JsonObject } from "../json.ts"
+import type { Target } from "./client.ts"
+import { testCompletions } from "./contractCompletions.ts"
+import { crash, expectScrubbed, refusalOf, scriptedServer } from "./scripted.ts"
+import { asSent, INTERNAL_ERROR, INVALID_PARAMS, textsOf } from "./wire.ts"
+
+export interface PromptSample {
+  readonly arguments: Readonly<Record<string, string>>
+  /** For a prompt with a handler: what that must get. */
+  readonly parameters?: JsonObject
+  /** For one with messages: those that are text, filled in. */
+  readonly texts?: ReadonlyArray<string>
+}
+
+const TEXT = "Some text from the handler."
+
+/** Stands in for whatever a message embeds, which can be another module's. */
+const ANY_RESOURCE = { descriptor: { name: "any", uriTemplate: "{+uri}" } }
+
+const shapeOf = (message: FixedMessage): object => {
+  const { role } = message
+  if ("text" in message) return { role, content: { type: "text" } }
+  if ("resource" in message) return { role, content: { resource: { text: TEXT } } }
+  // A version without audio gets it as an embedded resource.
+  const { data, mimeType } = message
+  const forms = [
+    { data, mimeType },
+    { resource: { blob: data, mimeType, uri: expect.any(String) } },
+  ]
+  return { role, content: expect.toBeOneOf(forms.map((form) => expect.objectContaining(form))) }
+}
+
+export const testPrompt = (
+  target: Target,
+  entry: PromptEntry,
+  sample: PromptSample | undefined,
+): void => {
+  const { name } = entry.descriptor
+  describe(`prompt ${name}`, () => {
+    const server = scriptedServer(target, {
+      name,
+      tools: [],
+      resources: [],
+      resourceTemplates: [ANY_RESOURCE],
+      prompts: [entry],
+    })
+    const get = (args: PromptSample["arguments"]) =>
+      server.send((client) => client.getPrompt({ name, arguments: args }))
+    testCompletions(server, { type: "ref/prompt", name }, entry.completions)
+    if (sample === undefined) return void test.todo("gives its messages (add an example)")
+
+    const required = entry.descriptor.arguments?.find((argument) => argument.required)?.name
+    if (required !== undefined) {
+      test("refuses a call without a required argument", async () => {
+        const { calls } = server.answer(crash)
+        const { [required]: _left, ...others } = sample.arguments
+        await expect(get(others)).rejects.toMatchObject({ code: INVALID_PARAMS })
+        expect(calls).toEqual([])
+      })
+    }
+
+    const fixed = entry.messages
+    if (fixed) {
+      return void test("gives the manifest's messages", async () => {
+        server.answer(() => TEXT)
+        const { messages } = await get(sample.arguments)
+        expect(asSent(messages)).toMatchObject(fixed.map(shapeOf))
+        expect(textsOf(messages.map(({ content }) => content))).toEqual(sample.texts)
+      })
+    }
+
+    test("gives its handler's message", async () => {
+      const { calls } = server.answer(() => TEXT)
+      const { messages } = await get(sample.arguments)
+      expect(asSent(messages)).toEqual([{ role: "user", content: { type: "text", text: TEXT } }])
+      expect(calls).toEqual([{ name, input: sample.parameters }])
+    })
+
+    test("logs a defect and hides it from the client", async () => {
+      const trace = server.answer(crash)
+      const refusal = await refusalOf(get(sample.arguments))
+      expect(refusal).toMatchObject({ code: INTERNAL_ERROR })
+      expectScrubbed(refusal, trace)
+    })
+  })
+}

@@ -1,0 +1,66 @@
+/** Contract tests of one resource or template: a read, nothing found, and a defect. */
+import { describe, expect, test } from "vitest"
+import type { ResourceEntry, TemplateEntry } from "../definition.ts"
+import type { JsonObject } from "../json.ts"
+import { testCompletions } from "./contractCompletions.ts"
+import { crash, expectScrubbed, refusalOf, type ScriptedServer } from "./scripted.ts"
+import { asSent, INTERNAL_ERROR, notFoundCode } from "./wire.ts"
+
+export interface TemplateSample {
+  readonly uri: string
+  /** What the handler must get for that URI. */
+  readonly parameters: JsonObject
+}
+
+const read = async ({ send }: ScriptedServer, uri: string) =>
+  asSent((await send((client) => client.readResource({ uri }))).contents)
+
+const testHandledRead = (
+  server: ScriptedServer,
+  { descriptor: { name, mimeType } }: ResourceEntry | TemplateEntry,
+  { uri, parameters }: { readonly uri: string; readonly parameters?: JsonObject },
+): void => {
+  test("is read afresh each time", async () => {
+    for (const text of ["first", "second"]) {
+      const { calls } = server.answer(() => text)
+      expect(await read(server, uri)).toEqual([{ uri, mimeType, text }])
+      expect(calls).toEqual([{ name, input: parameters }])
+    }
+  })
+
+  test("can find nothing", async () => {
+    const { calls } = server.answer((ctx) => ctx.notFound())
+    await expect(read(server, uri)).rejects.toMatchObject({ code: notFoundCode(server.protocol) })
+    expect(calls[0]?.name).toBe(name)
+  })
+
+  test("logs a defect and hides it from the client", async () => {
+    const trace = server.answer(crash)
+    const refusal = await refusalOf(read(server, uri))
+    expect(refusal).toMatchObject({ code: INTERNAL_ERROR })
+    expectScrubbed(refusal, trace)
+  })
+}
+
+export const testResource = (server: ScriptedServer, entry: ResourceEntry): void => {
+  const { name, uri, mimeType } = entry.descriptor
+  describe(`resource ${name}`, () => {
+    if (entry.content === undefined) return testHandledRead(server, entry, { uri })
+    test("gives the manifest's content", async () => {
+      expect(await read(server, uri)).toEqual([{ uri, mimeType, ...entry.content }])
+    })
+  })
+}
+
+export const testTemplate = (
+  server: ScriptedServer,
+  entry: TemplateEntry,
+  sample: TemplateSample | undefined,
+): void => {
+  const { name, uriTemplate } = entry.descriptor
+  describe(`resource template ${name}`, () => {
+    if (sample) testHandledRead(server, entry, sample)
+    else test.todo("is read (add an example)")
+    testCompletions(server, { type: "ref/resource", uri: uriTemplate }, entry.completions)
+  })
+}
