@@ -10,7 +10,7 @@ import type { Form } from "../handlers/form.ts"
 import type { Asks, Elicited, Root, Sampled, SampleRequest } from "../handlers/types.ts"
 import { decodeInput } from "../schema/decode.ts"
 import { missingCapability } from "./capabilities.ts"
-import { formSchema } from "./form.ts"
+import { formFor, formSchema } from "./form.ts"
 
 /** A request, and how to read the client's answer to it. */
 interface Question<A> {
@@ -27,10 +27,13 @@ type Elicitation = { readonly message: string } & (
   | { readonly url: string }
 )
 
-const elicitation = (params: Elicitation): Question<Elicited<unknown>> => ({
+const elicitation = (params: Elicitation, version = ""): Question<Elicited<unknown>> => ({
   request: {
     method: "elicitation/create",
-    params: { mode: "url" in params ? "url" : "form", ...params },
+    params:
+      "url" in params
+        ? { mode: "url", ...params }
+        : { mode: "form", ...params, requestedSchema: formFor(version, params.requestedSchema) },
   },
   read: (answer) =>
     Result.flatMap(
@@ -81,6 +84,15 @@ const ROOTS: Question<ReadonlyArray<Root>> = {
   read: (answer) => Result.map(check(McpSchema.ListRootsResult, answer), ({ roots }) => roots),
 }
 
+const PARAMS = {
+  "roots/list": McpSchema.ListRoots.payloadSchema,
+  "sampling/createMessage": McpSchema.CreateMessage.payloadSchema,
+  "elicitation/create": Schema.Union([
+    McpSchema.ElicitRequestFormParams,
+    Schema.Struct({ message: Schema.String, url: Schema.String }),
+  ]),
+}
+
 export const asksOf = ({ request: { caller }, call }: Invocation, ask: Ask): Asks => {
   let uses: Map<string, number> | undefined
   /** A key that is used again, as in a loop, is a new question, with an answer of its own. */
@@ -93,6 +105,10 @@ export const asksOf = ({ request: { caller }, call }: Invocation, ask: Ask): Ask
     call.pending(
       Effect.gen(function* () {
         const key = numbered(name)
+        Result.getOrThrowWith(
+          decodeInput(PARAMS[request.method], request.params),
+          (problem) => new TypeError(`MCP does not allow the question "${key}": ${problem}`),
+        )
         const missing = missingCapability(caller.client, request)
         if (missing) {
           const message = caller.client.protocolVersion
@@ -108,7 +124,8 @@ export const asksOf = ({ request: { caller }, call }: Invocation, ask: Ask): Ask
     )
   return {
     // `formSchema` checks at run time what `FormContent` says of the answer.
-    elicit: ((key: string, params: Elicitation) => put(key, elicitation(params))) as Asks["elicit"],
+    elicit: ((key: string, params: Elicitation) =>
+      put(key, elicitation(params, caller.client.protocolVersion))) as Asks["elicit"],
     sample: (key, params) => put(key, sampling(params)),
     roots: (key) => put(key, ROOTS),
   }

@@ -10,7 +10,7 @@ import { ANSWER_WITHIN_MS } from "./requestState.ts"
 
 type ReverseError = McpSchema.McpReverseOperationError | McpSchema.McpReverseOperationUnsupported
 
-/** From the wire's JSON to Effect's client, and back. A malformed question is the author's defect. */
+/** From the wire's JSON to Effect's client, and back. */
 const through = <Params, Answer>(
   rpc: {
     payloadSchema: Schema.Codec<Params, unknown>

@@ -1,4 +1,5 @@
-/** The schema of a form's answer. Fields that the form does not have are dropped. */
+/** A form as a protocol can show it, and the schema of its answer. */
+import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import type { Form, FormField } from "../handlers/form.ts"
 
@@ -64,6 +65,7 @@ const fieldSchema = (field: FormField): Schema.Top => {
   }
 }
 
+/** Fields that the form does not have are dropped. */
 export const formSchema = ({ properties, required = [] }: Form): Schema.Top =>
   Schema.Struct(
     Object.fromEntries(
@@ -73,3 +75,19 @@ export const formSchema = ({ properties, required = [] }: Form): Schema.Top =>
       ]),
     ),
   )
+
+/** 2025-06-18 has defaults only for booleans, and gives choices their titles in `enumNames`. */
+const olderField = (field: FormField): FormField => {
+  if (field.type === "boolean") return field
+  const { default: _default, ...plain } = field
+  if (plain.type !== "string" || !plain.oneOf) return plain
+  const { oneOf: choices, ...rest } = plain
+  return {
+    ...rest,
+    enum: choices.map((choice) => choice.const),
+    enumNames: choices.map(({ title }) => title),
+  }
+}
+
+export const formFor = (version: string, form: Form): Form =>
+  version === "2025-06-18" ? { ...form, properties: Record.map(form.properties, olderField) } : form

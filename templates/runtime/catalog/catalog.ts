@@ -79,7 +79,7 @@ export const makeCatalog = Effect.fnUntraced(function* (options: CatalogOptions)
     Effect.forEach([...listeners], (listener) => listener(change), { discard: true })
   /** In the catalog's own context, so that a request that asks for a change leaves nothing of its own in it. */
   const exclusively = <A, E>(change: Effect.Effect<A, E>): Effect.Effect<A, E> =>
-    Effect.updateContext(lock.withPermit(change), (_: Context.Context<never>) => context)
+    Effect.setContext(lock.withPermit(change), context)
 
   const moduleSet = makeModuleSet(
     {

@@ -1,0 +1,158 @@
+/** Hand-written modules served by the runtime in this process, to the official client. */
+import { Client } from "@modelcontextprotocol/client"
+import * as McpServer from "effect/ai/McpServer"
+import * as Tool from "effect/ai/Tool"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
+import * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
+import * as Queue from "effect/Queue"
+import * as Schema from "effect/Schema"
+import * as Scope from "effect/Scope"
+import * as Sink from "effect/Sink"
+import * as Stdio from "effect/Stdio"
+import * as Stream from "effect/Stream"
+import { onTestFinished, vi } from "vitest"
+import { Catalog, layerCatalog } from "../../templates/runtime/catalog/catalog.ts"
+import { Principal } from "../../templates/runtime/handlers/principal.ts"
+import { ClientEnded } from "../../templates/runtime/register/clientEnded.ts"
+import { serverOptions } from "../../templates/runtime/register/options.ts"
+
+export const GENERATIONS = ["2025-11-25", "2026-07-28"]
+export const PROTOCOLS = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"]
+export const LIMITS = { requestBytes: 1 << 22, depth: 64, concurrency: 256, timeoutMs: 100_000, drainMs: 10_000 }
+
+const OpenObject = Schema.Record(Schema.String, Schema.Unknown)
+
+/** Each kind is a record by name, of a handler alone or of `{ run, ...more }`. */
+export const moduleOf = (name, { tools = {}, resources = {}, templates = {}, prompts = {}, completions, layer } = {}) => {
+  const specs = (record) =>
+    Object.entries(record).map(([key, spec]) => ({ name: key, ...(typeof spec === "function" ? { run: spec } : spec) }))
+  const handlersOf = (record) => Object.fromEntries(specs(record).map((spec) => [spec.name, spec.run]))
+  const entryOf =
+    (defaults) =>
+    ({ name: key, descriptor, parameters, run: _run, ...entry }) => ({
+      ...entry,
+      ...(parameters && { parameters: async () => parameters }),
+      descriptor: { name: key, ...defaults(key, entry), ...descriptor },
+    })
+  const toolOf = ({ name: key, input = OpenObject, success, failure }) => Tool.make(key, { parameters: input, success, failure })
+  const toolDefaults = (_key, { success }) => ({ inputSchema: { type: "object" }, ...(success && { outputSchema: { type: "object" } }) })
+  return {
+    definition: {
+      name,
+      tools: [{ entries: specs(tools).map(entryOf(toolDefaults)), load: async () => ({ tools: specs(tools).map(toolOf) }) }],
+      resources: specs(resources).map(entryOf((key) => ({ uri: `test://${key}` }))),
+      resourceTemplates: specs(templates).map(entryOf((_key, { uriTemplate }) => ({ uriTemplate }))),
+      prompts: specs(prompts).map(entryOf(() => ({}))),
+    },
+    handlers: {
+      tools: handlersOf(tools),
+      resources: handlersOf(resources),
+      resourceTemplates: handlersOf(templates),
+      prompts: handlersOf(prompts),
+      completions,
+    },
+    layer,
+  }
+}
+
+/** Effect's stdio transport at one end, and the official client's `Transport` at the other. */
+const makePipe = () => {
+  const input = Effect.runSync(Queue.unbounded())
+  const received = []
+  const transport = {
+    start: async () => {},
+    send: async (message) => void Queue.offerUnsafe(input, Buffer.from(`${JSON.stringify(message)}\n`)),
+    close: async () => transport.onclose?.(),
+  }
+  const deliver = (chunk) => {
+    for (const line of Buffer.from(chunk).toString().split("\n").filter(Boolean)) {
+      received.push(JSON.parse(line))
+      setImmediate(() => transport.onmessage?.(JSON.parse(line)))
+    }
+  }
+  const stdio = Stdio.layerTest({ stdin: Stream.fromQueue(input), stdout: () => Sink.forEach((chunk) => Effect.sync(() => deliver(chunk))) })
+  return { transport, received, stdio }
+}
+
+/** A catalog for the length of a test. Each `connect` makes another server on it. */
+export const startCatalog = async (modules, { limits, ...options } = {}) => {
+  const logs = []
+  const logger = Logger.layer([Logger.map(Logger.formatSimple, (line) => logs.push(line))])
+  const scope = Scope.makeUnsafe()
+  const stop = () => Effect.runPromise(Scope.close(scope, Exit.void))
+  onTestFinished(stop)
+  const layer = layerCatalog({ modules: [modules].flat(), limits: { ...LIMITS, ...limits }, ...options })
+  const context = await Effect.runPromise(Layer.buildWithScope(Layer.provideMerge(layer, logger), scope))
+  const run = Effect.runPromiseWith(context)
+
+  const connect = async (version, { view, principal, settings, capabilities = {}, clientOptions } = {}) => {
+    const { transport, received, stdio } = makePipe()
+    const ended = deferred()
+    const server = McpServer.layerStdio(
+      serverOptions({ name: "test", version: "1.0.0", protocols: PROTOCOLS, ...settings }, { scopes: "checked", ...view }),
+    ).pipe(
+      Layer.provide([stdio, Layer.succeed(Principal, principal), Layer.succeed(ClientEnded, Effect.promise(() => ended.promise))]),
+      Layer.fresh,
+    )
+    const fiber = Effect.runForkWith(context)(Layer.launch(server))
+    onTestFinished(() => run(Fiber.interrupt(fiber)))
+    const client = new Client(
+      { name: "tester", version: "1.0.0" },
+      {
+        capabilities,
+        ...(version === "2026-07-28" ? { versionNegotiation: { mode: { pin: version } } } : { supportedProtocolVersions: [version] }),
+        ...clientOptions,
+      },
+    )
+    await client.connect(transport)
+    let id = 1_000_000
+    return Object.assign(client, {
+      call: (name, args = {}, requestOptions) => client.callTool({ name, arguments: args }, requestOptions),
+      /** The parameters of each notification of this kind that the server has written. */
+      heard: (kind) => received.filter(({ method }) => method === `notifications/${kind}`).map(({ params }) => params),
+      /** The whole response to a request as it is on the wire, with no help from the client. */
+      raw: async (method, params = {}) => {
+        const envelope = { "io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": capabilities }
+        const request = { jsonrpc: "2.0", id: id++, method, params: version === "2026-07-28" ? { ...params, _meta: envelope } : params }
+        await transport.send(request)
+        return until(() => received.find((message) => message.id === request.id))
+      },
+      endInput: ended.resolve,
+    })
+  }
+  return { catalog: Context.get(context, Catalog), logs, run, stop, connect }
+}
+
+/** One client of one module. */
+export const serveOne = async (version, entries, options = {}) => {
+  const host = await startCatalog(moduleOf("main", entries), options)
+  return { ...host, client: await host.connect(version, options) }
+}
+
+export const deferred = () => {
+  let resolve
+  const promise = new Promise((done) => (resolve = done))
+  return { promise, resolve }
+}
+
+/** Waits until `look` finds something. */
+export const until = (look) => vi.waitUntil(look, { timeout: 60_000, interval: 2 })
+
+export const textOf = (result) => result.content.map((block) => block.text).join("")
+
+export const errorKindOf = (result) => result._meta?.["website.effect/toolError"]?.kind
+
+/** Listens for changes in the way that the client's protocol has. Gives the way to stop. */
+export const subscribe = async (client, ...uris) => {
+  if (client.getNegotiatedProtocolVersion() === "2026-07-28") {
+    const lists = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true }
+    const subscription = await client.listen({ ...lists, resourceSubscriptions: uris })
+    return () => subscription.close()
+  }
+  await Promise.all(uris.map((uri) => client.subscribeResource({ uri })))
+  return () => Promise.all(uris.map((uri) => client.unsubscribeResource({ uri })))
+}
