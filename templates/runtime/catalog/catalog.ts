@@ -60,6 +60,8 @@ export class Catalog extends Context.Service<
   }
 >()("mcpgen/Catalog") {}
 
+const LIST_KINDS = ["tools", "resources", "prompts"] as const
+
 const checkNarrowing = ({ modules, narrowing }: CatalogOptions): Effect.Effect<void, LoadError> => {
   const names = modules.map((module) => module.definition.name)
   const unknown = narrowing?.modules?.find((name) => !names.includes(name))
@@ -99,7 +101,9 @@ export const makeCatalog = Effect.fnUntraced(function* (options: CatalogOptions)
   const setHooks = Effect.fnUntraced(function* (next: ServerHooks) {
     const previous = hooks
     hooks = next
-    if (next.visible !== previous.visible) yield* announce({ _tag: "Reloaded" })
+    if (next.visible !== previous.visible) {
+      for (const kind of LIST_KINDS) yield* announce({ _tag: "ListChanged", kind })
+    }
     if (next.start === previous.start) return
     if (startScope) yield* Scope.close(startScope, Exit.void)
     startScope = yield* Scope.fork(scope)

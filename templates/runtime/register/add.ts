@@ -17,7 +17,7 @@ import { type Attachment, withRequest } from "./request.ts"
 
 export interface Registration {
   readonly annotations: Context.Context<never>
-  readonly services: Context.Context<never> | undefined
+  readonly services: Context.Context<never>
 }
 
 type Given = { readonly arguments?: Readonly<Record<string, string>> | undefined } | undefined

@@ -1,25 +1,103 @@
-/** Keeps each list in the catalog's order, where Effect keeps the order of first registration. */
+/**
+ * Gives each list in the catalog's order and, where the protocol can carry it, as the manifest
+ * writes it. Effect keeps the order of first registration, adds default hints and drops fields.
+ */
 import * as Effect from "effect/Effect"
-import type { Kind } from "../catalog/entries.ts"
+import * as Record from "effect/Record"
+import * as Struct from "effect/Struct"
+import type { Entry, Kind } from "../catalog/entries.ts"
+import type { ToolDescriptor } from "../descriptors.ts"
+import { isJsonObject, type JsonObject } from "../json.ts"
+import type { ProtocolVersion } from "../settings.ts"
 import type { Amendments } from "./amendment.ts"
+import { withRequest } from "./request.ts"
 import type { ServedView } from "./view.ts"
+
+const LISTS = {
+  "resources/list": { kind: "resource", list: "resources", key: "uri" },
+  "resources/templates/list": {
+    kind: "resourceTemplate",
+    list: "resourceTemplates",
+    key: "uriTemplate",
+  },
+  "prompts/list": { kind: "prompt", list: "prompts", key: "name" },
+} as const satisfies Record<string, { kind: Kind; list: string; key: string }>
+
+/** Versions are dates, so they sort as text. */
+const hasEveryField = (version: ProtocolVersion): boolean => version >= "2025-11-25"
+
+/** The methods whose results are already the wire's JSON, for Effect to send as they are. */
+export const verbatimMethods = (version: ProtocolVersion): ReadonlyArray<string> =>
+  hasEveryField(version) ? ["tools/list", ...Object.keys(LISTS)] : ["tools/list"]
+
+const propertiesOf = ({ properties }: JsonObject): JsonObject =>
+  isJsonObject(properties) ? properties : {}
+
+/** Before 2026, a client refuses the whole list over any other output schema. */
+const describesObject = (schema: JsonObject): boolean =>
+  schema.type === "object" && Object.values(propertiesOf(schema)).every(isJsonObject)
+
+const withoutBooleanProperties = (schema: JsonObject): JsonObject => ({
+  ...schema,
+  ...(isJsonObject(schema.properties) && {
+    properties: Record.map(schema.properties, (property) =>
+      property === true ? {} : property || { not: {} },
+    ),
+  }),
+})
+
+const toolFor = (version: ProtocolVersion, tool: ToolDescriptor): object => {
+  if (version >= "2026-07-28") return tool
+  if (version >= "2025-06-18") {
+    const known = hasEveryField(version) ? tool : Struct.omit(tool, ["icons", "execution"])
+    return tool.outputSchema && !describesObject(tool.outputSchema)
+      ? { ...known, outputSchema: undefined }
+      : known
+  }
+  const { name, title, description, inputSchema, annotations } = tool
+  const plain = { name, description, inputSchema: withoutBooleanProperties(inputSchema) }
+  if (version === "2024-11-05") return plain
+  return { ...plain, annotations: title === undefined ? annotations : { ...annotations, title } }
+}
 
 type Item = Readonly<Record<string, string>>
 type Page = Readonly<Record<string, ReadonlyArray<Item>>>
+type Next = (params: unknown) => Effect.Effect<Page, unknown>
 
-export const listAmendments = ({ serving }: ServedView["Service"]): Amendments => {
-  const ordered =
-    (kind: Kind, list: string, field: string) =>
-    (params: unknown, next: (params: unknown) => Effect.Effect<Page, unknown>) =>
-      Effect.map(next(params), (page) => {
-        const items = new Map(page[list]?.map((item) => [item[field], item] as const))
-        const own = [...serving.entries()[kind].keys()].map((key) => items.get(key)).filter(Boolean)
-        return { ...page, [list]: [...new Set([...own, ...items.values()])] }
-      })
-  return {
-    "tools/list": ordered("tool", "tools", "name"),
-    "resources/list": ordered("resource", "resources", "uri"),
-    "resources/templates/list": ordered("resourceTemplate", "resourceTemplates", "uriTemplate"),
-    "prompts/list": ordered("prompt", "prompts", "name"),
-  }
-}
+/** What a host has registered on the same server by itself follows the catalog's entries. */
+export const listAmendments = (
+  view: ServedView["Service"],
+  version: ProtocolVersion,
+): Amendments => ({
+  ...Record.map(
+    LISTS,
+    ({ kind, list, key }) =>
+      (params: unknown, next: Next) =>
+        Effect.map(next(params), (page) => {
+          const items = new Map(page[list]?.map((item) => [item[key], item]))
+          const own = [...view.serving.entries()[kind].values()].flatMap((entry: Entry) => {
+            const item = items.get(entry.key)
+            items.delete(entry.key)
+            return item ? [hasEveryField(version) ? entry.descriptor : item] : []
+          })
+          return { ...page, [list]: [...own, ...items.values()] }
+        }),
+  ),
+  "tools/list": (params: unknown, next: Next) =>
+    withRequest(
+      view,
+      Effect.fnUntraced(function* (request) {
+        const page = yield* next(params)
+        const all = view.serving.entries().tool
+        const registered = [...all.values()].filter(view.isRegistered)
+        const own = registered.some(view.access.guards)
+          ? yield* Effect.filter(registered, request.allows)
+          : registered
+        const others = page.tools?.filter(({ name = "" }) => !all.has(name)) ?? []
+        return {
+          ...page,
+          tools: [...own.map(({ descriptor }) => toolFor(version, descriptor)), ...others],
+        }
+      }),
+    ),
+})

@@ -5,10 +5,13 @@
 import * as McpProtocol from "effect/ai/McpProtocol"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import type * as Rpc from "effect/rpc/Rpc"
+import * as RpcGroup from "effect/rpc/RpcGroup"
+import * as Schema from "effect/Schema"
 import type { ProtocolVersion, ServerSettings } from "../settings.ts"
 import type { Amendments } from "./amendment.ts"
 import { ClientEnded } from "./clientEnded.ts"
-import { listAmendments } from "./lists.ts"
+import { listAmendments, verbatimMethods } from "./lists.ts"
 import { subscriptionAmendments } from "./subscriptions.ts"
 import { ServedView } from "./view.ts"
 
@@ -56,6 +59,17 @@ const amend = (handlers: Handlers, amendments: Amendments) =>
     }),
   )
 
+/** The adapter's methods, where those that are named have their results sent unchanged. */
+const withVerbatim = (
+  { clientRpcs }: McpProtocol.ProtocolAdapter,
+  methods: ReadonlyArray<string>,
+) =>
+  RpcGroup.make(
+    ...Array.from(clientRpcs.requests.values() as Iterable<Rpc.Rpc<string>>, (rpc) =>
+      methods.includes(rpc._tag) ? rpc.setSuccess(Schema.Any) : rpc,
+    ),
+  )
+
 export const protocolOf = (
   version: ProtocolVersion,
   settings: ServerSettings,
@@ -63,20 +77,18 @@ export const protocolOf = (
   const adapter = ADAPTERS[version]
   return {
     ...adapter,
+    clientRpcs: withVerbatim(adapter, verbatimMethods(version)),
     installHandlers: Effect.fnUntraced(function* (
       core: unknown,
       lifecycle: unknown,
       target: Target,
     ) {
-      const view = yield* Effect.serviceOption(ServedView)
-      const amendments = Option.match(view, {
-        onNone: () => ({}),
-        onSome: (served) => ({
-          ...handshake(served, settings),
-          ...subscriptionAmendments(served),
-          ...listAmendments(served),
-        }),
-      })
+      const view = yield* ServedView
+      const amendments = {
+        ...handshake(view, settings),
+        ...subscriptionAmendments(view),
+        ...listAmendments(view, version),
+      }
       const awaitClientEnd = target.context.awaitClientEnd ?? ClientEnded.use((ended) => ended)
       yield* adapter.installHandlers(core, lifecycle, {
         context: { ...target.context, awaitClientEnd },

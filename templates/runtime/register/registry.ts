@@ -9,6 +9,7 @@ import { type Entry, type Kind, KINDS } from "../catalog/entries.ts"
 import type { ListKind } from "../handlers/types.ts"
 import { addEntry } from "./add.ts"
 import { type Attachment, withRequest } from "./request.ts"
+import { addToolSource, mirrorsHeaders } from "./toolSource.ts"
 
 const LISTS = {
   tool: "tools",
@@ -40,29 +41,25 @@ const enabledWhen = (isEnabled: () => boolean) => Context.make(McpSchema.Enabled
 
 /** Effect declares a capability only for a kind that has an entry, but a hidden one will do. */
 const declareCapabilities = (server: Attachment["server"]) => {
-  const hidden = { annotations: enabledWhen(() => false), completions: {} }
-  const handle = () => Effect.fail(McpSchema.InternalError.notImplemented)
-  return Effect.all([
-    server.addTool({
-      ...hidden,
-      handle,
-      tool: new McpSchema.Tool({ name: "", inputSchema: { type: "object" } }),
-    }),
-    server.addResource({
-      ...hidden,
-      handle: handle(),
-      resource: new McpSchema.Resource({ name: "", uri: "" }),
-    }),
-    server.addPrompt({ ...hidden, handle, prompt: new McpSchema.Prompt({ name: "" }) }),
-  ])
+  const annotations = enabledWhen(() => false)
+  const handle = Effect.fail(McpSchema.InternalError.notImplemented)
+  const resource = new McpSchema.Resource({ name: "", uri: "" })
+  const prompt = new McpSchema.Prompt({ name: "" })
+  return Effect.andThen(
+    server.addResource({ resource, annotations, handle }),
+    server.addPrompt({ prompt, annotations, handle: () => handle, completions: {} }),
+  )
 }
 
 /** All that a client can tell of an entry without using it. */
-interface Listed extends Pick<Entry, "descriptor" | "scopes"> {
-  readonly guarded: boolean
+type Listed = Pick<Entry, "descriptor" | "scopes">
+
+export interface Registry {
+  readonly isRegistered: (entry: Entry) => boolean
+  /** Brings the server up to date with the catalog, and says which lists that changed. */
+  readonly update: Effect.Effect<ReadonlySet<ListKind>>
 }
 
-/** Gives the effect that brings the server up to date, and says which lists that changed. */
 export const makeRegistry = Effect.fnUntraced(function* (attachment: Attachment) {
   const { serving, access, server } = attachment
   const gate = yield* Layer.build(gateOf(attachment).layer)
@@ -72,36 +69,36 @@ export const makeRegistry = Effect.fnUntraced(function* (attachment: Attachment)
     resourceTemplate: new Map(),
     prompt: new Map(),
   }
-  yield* declareCapabilities(server)
+  const isRegistered = (entry: Entry) => listed[entry.kind].has(entry.key) && access.offers(entry)
 
   /** Asks the catalog itself, so that an entry goes in the very step in which its module does. */
   const isEnabled = (kind: Kind, key: string) => () => {
     const entry = serving.entries()[kind].get(key)
-    const known = listed[kind].get(key)
-    // One that has gained scopes waits for the registration that checks them.
-    return !!entry && !!known && access.offers(entry) && (known.guarded || !access.guards(entry))
+    return entry !== undefined && isRegistered(entry)
   }
 
-  const register = (entry: Entry, guarded: boolean): Effect.Effect<boolean> =>
+  /** A name that `addTool` has had is never again asked of the source. */
+  const isFromSource = (entry: Entry): boolean =>
+    entry.kind === "tool" &&
+    !mirrorsHeaders(entry.descriptor.inputSchema) &&
+    !server.tools.some(({ tool }) => tool.name === entry.key)
+
+  const register = (entry: Entry): Effect.Effect<boolean> =>
     Effect.suspend(() =>
       addEntry(attachment, entry, {
         annotations: enabledWhen(isEnabled(entry.kind, entry.key)),
-        services: guarded ? gate : undefined,
+        services: gate,
       }),
     ).pipe(
       Effect.as(true),
       Effect.catchDefect((defect) => {
-        const name = JSON.stringify(entry.name)
-        return Effect.as(
-          Effect.logError(`The ${entry.kind} ${name} is hidden: ${String(defect)}`),
-          false,
-        )
+        const problem = `The ${entry.kind} ${JSON.stringify(entry.name)} is hidden: ${String(defect)}`
+        return Effect.as(Effect.logError(problem), false)
       }),
     )
 
-  const update = Effect.fnUntraced(function* (kind: Kind) {
-    const known = listed[kind]
-    const before = [...known.keys()]
+  const updateKind = Effect.fnUntraced(function* (kind: Kind) {
+    const before = listed[kind]
     const after = new Map<string, Listed>()
     let changed = false
     for (const entry of serving.entries()[kind].values()) {
@@ -109,20 +106,22 @@ export const makeRegistry = Effect.fnUntraced(function* (attachment: Attachment)
       const now = {
         descriptor: entry.descriptor,
         scopes: entry.scopes,
-        guarded: access.guards(entry),
       }
-      const isSame = known.has(entry.key) && isDeepStrictEqual(known.get(entry.key), now)
-      if (!isSame && !(yield* register(entry, now.guarded))) continue
-      known.set(entry.key, now)
-      after.set(entry.key, now)
-      changed ||= !isSame
+      const isSame = before.has(entry.key) && isDeepStrictEqual(before.get(entry.key), now)
+      if (isSame || isFromSource(entry) || (yield* register(entry))) {
+        after.set(entry.key, now)
+        changed ||= !isSame
+      }
     }
     listed[kind] = after
-    return changed || !isDeepStrictEqual(before, [...after.keys()])
+    return changed || !isDeepStrictEqual([...before.keys()], [...after.keys()])
   })
 
-  return Effect.map(
-    Effect.filter(KINDS, update),
-    (kinds) => new Set<ListKind>(kinds.map((kind) => LISTS[kind])),
+  yield* declareCapabilities(server)
+  yield* addToolSource(attachment, (name) => isEnabled("tool", name)())
+  const update = Effect.map(
+    Effect.filter(KINDS, updateKind),
+    (kinds) => new Set(kinds.map((kind) => LISTS[kind])),
   )
+  return { isRegistered, update } satisfies Registry
 })

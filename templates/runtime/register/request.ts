@@ -69,5 +69,6 @@ const requestIn = (context: Context.Context<never>, attachment: Attachment): Cal
 
 export const withRequest = <A, E>(
   attachment: Attachment,
-  serve: (request: CallRequest) => Effect.Effect<A, E>,
-): Effect.Effect<A, E> => Effect.withFiber(({ context }) => serve(requestIn(context, attachment)))
+  serve: (request: CallRequest, context: Context.Context<never>) => Effect.Effect<A, E>,
+): Effect.Effect<A, E> =>
+  Effect.withFiber(({ context }) => serve(requestIn(context, attachment), context))

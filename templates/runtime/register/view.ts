@@ -11,7 +11,7 @@ import type { Change } from "../catalog/changes.ts"
 import { KINDS } from "../catalog/entries.ts"
 import type { ListKind } from "../handlers/types.ts"
 import { type AccessRules, makeAccess } from "./access.ts"
-import { makeRegistry } from "./registry.ts"
+import { makeRegistry, type Registry } from "./registry.ts"
 import type { Attachment } from "./request.ts"
 
 /** HTTP sessions before 2026, to which Effect can send nothing outside a request. */
@@ -41,6 +41,7 @@ export class ServedView extends Context.Service<
   ServedView,
   Attachment & {
     readonly sessions: SessionStreams | undefined
+    readonly isRegistered: Registry["isRegistered"]
     /** None for what this server does not have. */
     readonly scopesOf: (target: Target) => ReadonlyArray<string>
     /** Every scope that one of its entries names. */
@@ -60,7 +61,7 @@ const scopesIn = ({ serving, access }: Attachment) => ({
   },
   scopes: () => {
     const entries = KINDS.flatMap((kind) => [...serving.entries()[kind].values()])
-    return [...new Set(entries.filter(access.offers).flatMap((entry) => entry.scopes))]
+    return [...new Set(entries.filter(access.serves).flatMap((entry) => entry.scopes))]
   },
 })
 
@@ -70,7 +71,8 @@ const makeView = Effect.fnUntraced(function* (view: View) {
   const access = makeAccess(serving, view)
   const attachment = { serving, access, server, stateKey: view.stateKey }
   const lock = yield* Semaphore.make(1)
-  const update = lock.withPermit(yield* makeRegistry(attachment))
+  const registry = yield* makeRegistry(attachment)
+  const update = lock.withPermit(registry.update)
 
   const listChanged = (kind: ListKind) => {
     const method = `notifications/${kind}/list_changed` as const
@@ -104,7 +106,12 @@ const makeView = Effect.fnUntraced(function* (view: View) {
 
   yield* serving.listen(pass)
   yield* update
-  return ServedView.of({ ...attachment, ...scopesIn(attachment), sessions: view.sessions })
+  return ServedView.of({
+    ...attachment,
+    ...scopesIn(attachment),
+    sessions: view.sessions,
+    isRegistered: registry.isRegistered,
+  })
 })
 
 export const layerView = (

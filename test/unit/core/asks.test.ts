@@ -233,8 +233,8 @@ describe("requestState", () => {
       replica.raw("tools/call", { ...retry, arguments: { x: 1, y: 3 } }),
       replica.raw("tools/call", { ...retry, requestState: `A${retry.requestState}` }),
       replica.raw("tools/call", { ...retry, requestState: "" }),
-      (await as("eve", "key")).raw("tools/call", retry),
-      (await as("ada", "another")).raw("tools/call", retry),
+      as("eve", "key").then((other) => other.raw("tools/call", retry)),
+      as("ada", "another").then((other) => other.raw("tools/call", retry)),
     ])
     expect(refusals.map(({ error }) => error?.code)).toEqual(Array(6).fill(-32602))
   })

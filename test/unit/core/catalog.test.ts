@@ -160,11 +160,13 @@ describe.each(GENERATIONS)("on %s", (version) => {
     const tools = {
       good: () => "ok",
       unhandled: {},
-      malformed: { descriptor: { inputSchema: { type: "array" } }, run: () => "" },
     }
-    const { client, logs } = await serve([moduleOf("a", { tools })])
+    const { client, logs } = await serve([
+      moduleOf("a", { tools, prompts: { malformed: { descriptor: { title: 7 }, run: () => "" } } }),
+    ])
     expect(await namesOf(client)).toEqual(["good"])
-    await expect(client.call("malformed")).rejects.toThrow("not found")
+    expect((await client.listPrompts()).prompts).toEqual([])
+    await expect(client.call("unhandled")).rejects.toThrow("not found")
     expect(logs).toEqual([
       expect.stringMatching(/unhandled.* is hidden/),
       expect.stringMatching(/malformed.* is hidden/),

@@ -135,9 +135,9 @@ describe.each(GENERATIONS)("on %s", (version) => {
       _meta: { "com.example/team": "search" },
     }
     const { client } = await serveOne(version, { tools: { find: { descriptor, run: () => "" } } })
-    expect(JSON.stringify((await client.raw("tools/list")).result.tools)).toBe(
-      JSON.stringify([descriptor]),
-    )
+    const { tools } = (await client.raw("tools/list")).result
+    expect(tools).toEqual([descriptor])
+    expect(Object.keys(tools[0].inputSchema)).toEqual(["$schema", "properties", "type"])
   })
 
   test("plain, async and Effect handlers succeed and fail alike", async () => {
