@@ -1,5 +1,6 @@
 /** The keywords that mcpgen knows, what each one holds, and where a schema has subschemas. */
 import { isJsonObject, type Json, type JsonObject } from "../../../templates/runtime/json.ts"
+import type { JsonType } from "../../../templates/runtime/schema/normal.ts"
 import type { Path } from "../../diagnostics/site.ts"
 
 export type Dialect = "2020-12" | "draft-07"
@@ -34,6 +35,8 @@ export type Shape = PlainShape | "schema" | "schemaList" | "schemaMap"
 
 export interface Keyword {
   readonly shape: Shape
+  /** The one type of value that it judges. */
+  readonly about?: JsonType
   /** Its subschemas judge the value itself, and not a part of it. */
   readonly inPlace?: true
   /** It only describes. */
@@ -47,34 +50,34 @@ export const KEYWORDS: ReadonlyMap<string, Keyword> = new Map<string, Keyword>([
   ["type", { shape: "types" }],
   ["const", { shape: "any" }],
   ["enum", { shape: "list" }],
-  ["minimum", { shape: "number" }],
-  ["maximum", { shape: "number" }],
-  ["exclusiveMinimum", { shape: "number" }],
-  ["exclusiveMaximum", { shape: "number" }],
-  ["multipleOf", { shape: "positive" }],
-  ["minLength", { shape: "count" }],
-  ["maxLength", { shape: "count" }],
-  ["pattern", { shape: "pattern" }],
-  ["format", { shape: "string" }],
-  ["prefixItems", { shape: "schemaList", recent: true }],
-  ["items", { shape: "schema" }],
-  ["minItems", { shape: "count" }],
-  ["maxItems", { shape: "count" }],
-  ["uniqueItems", { shape: "boolean" }],
-  ["contains", { shape: "schema" }],
-  ["minContains", { shape: "count", recent: true }],
-  ["maxContains", { shape: "count", recent: true }],
-  ["unevaluatedItems", { shape: "schema", recent: true }],
-  ["properties", { shape: "schemaMap" }],
-  ["required", { shape: "names" }],
-  ["patternProperties", { shape: "schemaMap" }],
-  ["additionalProperties", { shape: "schema" }],
-  ["propertyNames", { shape: "schema" }],
-  ["minProperties", { shape: "count" }],
-  ["maxProperties", { shape: "count" }],
-  ["dependentRequired", { shape: "namesByName", recent: true }],
-  ["dependentSchemas", { shape: "schemaMap", inPlace: true, recent: true }],
-  ["unevaluatedProperties", { shape: "schema", recent: true }],
+  ["minimum", { shape: "number", about: "number" }],
+  ["maximum", { shape: "number", about: "number" }],
+  ["exclusiveMinimum", { shape: "number", about: "number" }],
+  ["exclusiveMaximum", { shape: "number", about: "number" }],
+  ["multipleOf", { shape: "positive", about: "number" }],
+  ["minLength", { shape: "count", about: "string" }],
+  ["maxLength", { shape: "count", about: "string" }],
+  ["pattern", { shape: "pattern", about: "string" }],
+  ["format", { shape: "string", about: "string" }],
+  ["prefixItems", { shape: "schemaList", about: "array", recent: true }],
+  ["items", { shape: "schema", about: "array" }],
+  ["minItems", { shape: "count", about: "array" }],
+  ["maxItems", { shape: "count", about: "array" }],
+  ["uniqueItems", { shape: "boolean", about: "array" }],
+  ["contains", { shape: "schema", about: "array" }],
+  ["minContains", { shape: "count", about: "array", recent: true }],
+  ["maxContains", { shape: "count", about: "array", recent: true }],
+  ["unevaluatedItems", { shape: "schema", about: "array", recent: true }],
+  ["properties", { shape: "schemaMap", about: "object" }],
+  ["required", { shape: "names", about: "object" }],
+  ["patternProperties", { shape: "schemaMap", about: "object" }],
+  ["additionalProperties", { shape: "schema", about: "object" }],
+  ["propertyNames", { shape: "schema", about: "object" }],
+  ["minProperties", { shape: "count", about: "object" }],
+  ["maxProperties", { shape: "count", about: "object" }],
+  ["dependentRequired", { shape: "namesByName", about: "object", recent: true }],
+  ["dependentSchemas", { shape: "schemaMap", about: "object", inPlace: true, recent: true }],
+  ["unevaluatedProperties", { shape: "schema", about: "object", recent: true }],
   ["allOf", { shape: "schemaList", inPlace: true }],
   ["anyOf", { shape: "schemaList", inPlace: true }],
   ["oneOf", { shape: "schemaList", inPlace: true }],

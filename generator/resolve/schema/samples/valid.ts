@@ -1,0 +1,133 @@
+/**
+ * Makes a value that a schema accepts, the same one on every run. Likely values are proposed and the
+ * evaluator has the last word, so a sample is never wrong; for a hard schema there may be none.
+ */
+import type { Json } from "../../../../templates/runtime/json.ts"
+import { canonicalJson } from "../../../../templates/runtime/schema/compare.ts"
+import { accepts } from "../../../../templates/runtime/schema/evaluate.ts"
+import type { JsonType, NormalObject } from "../../../../templates/runtime/schema/normal.ts"
+import { KEYWORDS } from "../keywords.ts"
+import type { ResolvedSchema } from "../model.ts"
+import { scopeOf, type ValidationOptions } from "../validate.ts"
+import { alternativesOf } from "./alternatives.ts"
+import { arrays, objects } from "./containers.ts"
+import { numbers, strings } from "./scalars.ts"
+import { firstOf, type Search, type Slot } from "./search.ts"
+
+export interface SampleOptions extends ValidationOptions {
+  /** Fill in optional properties too, as a mock's answer should. */
+  readonly full?: boolean
+}
+
+type Parts = ReadonlyArray<NormalObject>
+
+/** Bounds both the time of a search and the size of a sample. */
+const MOST_STEPS = 50_000
+const CHARACTERS_A_STEP = 20
+
+/** After this many useless proposals in a row, the next type or alternative is tried. */
+const MOST_MISSES = 200
+
+/** A shallow sample is tried first, since recursion can make a deep one huge. */
+const RECURSION_ALLOWANCES = [2, 4, 8, 32]
+
+const TYPES: ReadonlyArray<JsonType> = [
+  "string",
+  "integer",
+  "number",
+  "boolean",
+  "object",
+  "array",
+  "null",
+]
+
+/** The types that all parts allow; first those that their keywords are about. */
+const typesOf = (parts: Parts): Array<JsonType> => {
+  const isAllowed = (type: JsonType): boolean =>
+    parts.every(
+      ({ type: types = TYPES }) =>
+        types.includes(type) || (type === "integer" && types.includes("number")),
+    )
+  const written = parts.flatMap(({ type = [] }) => type).filter((type) => type !== "null")
+  const implied = parts.flatMap((part) =>
+    Object.keys(part).flatMap((name) => KEYWORDS.get(name)?.about ?? []),
+  )
+  return [...new Set([...written, ...implied, ...TYPES])].filter(isAllowed)
+}
+
+const proposalsOfType = (
+  type: JsonType,
+  parts: Parts,
+  slot: Slot,
+  search: Search,
+): Iterable<Json> => {
+  if (type === "string") return strings(parts, slot.name)
+  if (type === "integer" || type === "number") return numbers(parts, type === "integer")
+  if (type === "array") return arrays(parts, slot, search)
+  if (type === "object") return objects(parts, slot, search)
+  return type === "boolean" ? [true, false] : [null]
+}
+
+/** Series of proposals: what the author wrote comes before what is made up. */
+function* proposalsOf(parts: Parts, slot: Slot, search: Search): Generator<Iterable<Json>> {
+  yield parts
+    .flatMap((part) => [...(part.examples ?? []), part.default ?? null])
+    .filter((value) => value !== null)
+  const listing = parts.find((part) => part.const !== undefined || part.enum !== undefined)
+  if (listing !== undefined) {
+    // One at a time, so that a long list is never given up on.
+    for (const value of listing.const === undefined ? listing.enum! : [listing.const]) yield [value]
+  } else for (const type of typesOf(parts)) yield proposalsOfType(type, parts, slot, search)
+}
+
+const sampleWithin = (
+  schema: ResolvedSchema,
+  options: SampleOptions,
+  recursions: number,
+): Json | undefined => {
+  const scope = scopeOf(schema.definitions, options)
+  let stepsLeft = MOST_STEPS
+  const spend = (steps: number = 1): boolean => (stepsLeft -= steps) >= 0
+
+  const search: Search = function* (schemas, slot) {
+    const found = new Set<string>()
+    const whole = { allOf: schemas }
+    for (const { parts, recursions } of alternativesOf(
+      schemas,
+      slot.recursions,
+      schema.definitions,
+      spend,
+    )) {
+      for (const proposals of proposalsOf(parts, { ...slot, recursions }, search)) {
+        let misses = 0
+        for (const value of proposals) {
+          const text = canonicalJson(value)
+          if (!spend(slot.copies * (1 + text.length / CHARACTERS_A_STEP))) return
+          if (!found.has(text) && accepts(whole, value, scope)) {
+            found.add(text)
+            misses = 0
+            yield value
+          } else if (++misses > MOST_MISSES) break
+        }
+      }
+    }
+  }
+
+  return firstOf(
+    search([schema.root], {
+      name: "",
+      depth: 0,
+      copies: 1,
+      recursions,
+      full: options.full === true,
+    }),
+  )
+}
+
+export const validSample = (schema: ResolvedSchema, options: SampleOptions): Json | undefined => {
+  for (const recursions of RECURSION_ALLOWANCES) {
+    const sample = sampleWithin(schema, options, recursions)
+    if (sample !== undefined) return sample
+  }
+  return options.full ? validSample(schema, { ...options, full: false }) : undefined
+}
