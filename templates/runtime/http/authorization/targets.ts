@@ -1,10 +1,6 @@
 /** The entries that a message names, whose scopes its sender needs. */
 import { isJsonObject, type Json, type JsonObject } from "../../json.ts"
-
-interface Target {
-  readonly kind: "tool" | "prompt" | "resource"
-  readonly key: string
-}
+import type { Target } from "../../register/view.ts"
 
 const named = (kind: Target["kind"], key: Json | undefined): Array<Target> =>
   typeof key === "string" ? [{ kind, key }] : []
