@@ -40,21 +40,29 @@ export const callHandler = (
   { request, entry, call }: Invocation,
   handler: unknown,
   args: ReadonlyArray<unknown>,
-  extras: object,
+  ...extras: ReadonlyArray<object>
 ): Effect.Effect<unknown, unknown> => {
   const outbox = new Outbox(call.context)
   const during = (notify: () => Effect.Effect<void>) =>
     outbox.post(() => (call.isAnswered ? Effect.void : notify()))
+  const { resourceUpdated, listChanged } = notifierOf(
+    outbox,
+    request.serving.announce,
+    entry.module,
+  )
+  // Without spreads, which would be a measurable part of a small call.
   const ctx: HandlerContext = {
     get signal() {
       return call.signal
     },
-    ...request.caller,
+    principal: request.caller.principal,
+    client: request.caller.client,
     progress: (...progress) => during(() => request.progress(...progress)),
     log: (...message) => during(() => request.log(...message)),
-    ...notifierOf(outbox, request.serving.announce, entry.module),
-    ...extras,
+    resourceUpdated,
+    listChanged,
   }
+  Object.assign(ctx, ...extras)
   // The module's `Handlers` type has matched this function to these arguments.
   return outbox.run(() => (handler as (...args: Array<unknown>) => unknown)(...args, ctx))
 }

@@ -64,7 +64,7 @@ const read = (
       Effect.matchEffect(
         fixed
           ? Effect.succeed(new Contents([fixed]))
-          : callHandler(invocation, entry.handler, args, { uri, ...ENDINGS }),
+          : callHandler(invocation, entry.handler, args, ENDINGS, { uri }),
         {
           onSuccess: (answer) =>
             Effect.succeed(

@@ -73,7 +73,7 @@ const run = Effect.fnUntraced(function* (
   const invocation = { request, entry, call }
   return yield* withMiddleware(invocation, input, () =>
     Effect.matchEffect(
-      callHandler(invocation, entry.handler, [input], { ...ENDINGS, ...asksOf(invocation, ask) }),
+      callHandler(invocation, entry.handler, [input], ENDINGS, asksOf(invocation, ask)),
       {
         onSuccess: (answer) => Effect.succeed(resultOf(entry, tool, answer)),
         onFailure: (failure) => failureOf(tool, failure),

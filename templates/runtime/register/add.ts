@@ -6,6 +6,7 @@ import * as Schema from "effect/Schema"
 import { type Completable, variableNames } from "../calls/completion.ts"
 import type { CallRequest } from "../calls/request.ts"
 import type { Entry } from "../catalog/entries.ts"
+import type { Template } from "../uriTemplate/parse.ts"
 import {
   answerCompletion,
   answerPrompt,
@@ -48,6 +49,13 @@ const completionsOf = (
     ]),
   )
 
+/**
+ * Effect's router knows only `{x}`. It is given the template's start, as far as that is plain text
+ * to it, and `readResource` does the matching.
+ */
+const routerPathOf = ({ prefix }: Template): string =>
+  `${/^[\w.:/-]*[\w.:-]/.exec(prefix)?.[0].replaceAll(":", "::") ?? ""}*`
+
 /** Throws when the descriptor is not one that MCP allows. */
 export const addEntry = (
   attachment: Attachment,
@@ -73,8 +81,7 @@ export const addEntry = (
       return server.addResourceTemplate({
         ...registration,
         template: Schema.decodeUnknownSync(McpSchema.ResourceTemplate)(entry.descriptor),
-        // Effect's router knows only `{x}`, so every URI comes to `readResource`, which matches it.
-        routerPath: "*",
+        routerPath: routerPathOf(entry.template),
         completions: completionsOf(attachment, entry.kind, key, variableNames(entry)),
         handle: (uri) => withRequest(attachment, (request) => answerRead(request, uri)),
       })

@@ -4,7 +4,7 @@ import type * as McpServer from "effect/ai/McpServer"
 import * as Arr from "effect/Array"
 import type { ServerSettings } from "../settings.ts"
 import { protocolOf } from "./protocols.ts"
-import { layerView, type View } from "./view.ts"
+import { layerServedView, type View } from "./view.ts"
 
 /** Always private: a list can depend on who asks for it. */
 const cacheHintsOf = (cache: ServerSettings["cache"] = {}): McpServer.CacheHints =>
@@ -23,5 +23,5 @@ export const serverOptions = (settings: ServerSettings, view: View) => ({
   extensions: settings.extensions,
   cacheHints: cacheHintsOf(settings.cache),
   protocols: Arr.map(settings.protocols, (version) => protocolOf(version, settings)),
-  registrations: layerView(view),
+  registrations: layerServedView(view),
 })

@@ -16,6 +16,8 @@ export interface Attachment {
   readonly access: Access
   readonly server: McpServer.McpServer["Service"]
   readonly stateKey: string | undefined
+  /** Whether it speaks through `protocolOf`'s adapters, rather than Effect's as they come. */
+  readonly amended: boolean
 }
 
 /** An error's own fields are not enumerable, so it would arrive as `{}`. */

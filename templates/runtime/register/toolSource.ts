@@ -2,9 +2,13 @@
  * Serves the catalog's tools as one source. `addTool` would cost time for each tool at start-up,
  * and again at every call, where Effect searches its list.
  */
+import * as McpSchema from "effect/ai/McpSchema"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import { memoize } from "effect/Function"
+import * as Schema from "effect/Schema"
 import * as Tracer from "effect/Tracer"
+import type { ToolDescriptor } from "../descriptors.ts"
 import { isJsonObject, type Json } from "../json.ts"
 import { answerTool } from "./answers.ts"
 import { type Attachment, withRequest } from "./request.ts"
@@ -22,14 +26,27 @@ const nameSpan = (context: Context.Context<never>, name: string): void => {
   Object.assign(span, { name: `tools/call ${name}` }).attribute("gen_ai.tool.name", name)
 }
 
+/** The same instance each time, since Effect keeps its encoding by it. */
+const toolOf = memoize((descriptor: ToolDescriptor) =>
+  Schema.decodeUnknownSync(McpSchema.Tool)(descriptor),
+)
+
+const listTools = (attachment: Attachment, owns: (name: string) => boolean) =>
+  withRequest(attachment, (request) => {
+    const entries = [...request.serving.entries().tool.values()].filter(({ name }) => owns(name))
+    return Effect.map(Effect.filter(entries, request.allows), (allowed) =>
+      allowed.map(({ descriptor }) => toolOf(descriptor)),
+    )
+  })
+
 export const addToolSource = (
   attachment: Attachment,
   owns: (name: string) => boolean,
 ): Effect.Effect<void> =>
   attachment.server.addToolSource({
     owns,
-    // `listAmendments` lists them, as they are written.
-    list: Effect.succeed([]),
+    // Where there are amendments, they list the tools as they are written.
+    list: attachment.amended ? Effect.succeed([]) : listTools(attachment, owns),
     call: (name, sent) =>
       withRequest(attachment, (request, context) => {
         nameSpan(context, name)

@@ -65,11 +65,11 @@ const scopesIn = ({ serving, access }: Attachment) => ({
   },
 })
 
-const makeView = Effect.fnUntraced(function* (view: View) {
+const makeView = Effect.fnUntraced(function* (view: View, amended: boolean) {
   const { serving } = yield* Catalog
   const server = yield* McpServer.McpServer
   const access = makeAccess(serving, view)
-  const attachment = { serving, access, server, stateKey: view.stateKey }
+  const attachment = { serving, access, server, stateKey: view.stateKey, amended }
   const lock = yield* Semaphore.make(1)
   const registry = yield* makeRegistry(attachment)
   const update = lock.withPermit(registry.update)
@@ -87,6 +87,8 @@ const makeView = Effect.fnUntraced(function* (view: View) {
   /** Any module may speak of this server's resources, but not of one that another server has. */
   const hearsOf = (uri: string, speaker: string | undefined): boolean => {
     const owner = candidatesFor(serving.entries(), uri).next().value?.entry
+    // Effect's own adapters let anyone subscribe to any URI.
+    if (!amended && owner && (access.guards(owner) || !access.offers(owner))) return false
     return (speaker !== undefined && access.hasModule(speaker)) || (!!owner && access.serves(owner))
   }
   const pass = (change: Change): Effect.Effect<void> => {
@@ -114,7 +116,12 @@ const makeView = Effect.fnUntraced(function* (view: View) {
   })
 })
 
-export const layerView = (
-  view: View,
-): Layer.Layer<ServedView, never, Catalog | McpServer.McpServer> =>
-  Layer.effect(ServedView, makeView(view))
+type Needs = Catalog | McpServer.McpServer
+
+/** The registrations that go with the adapters of `serverOptions`. */
+export const layerServedView = (view: View): Layer.Layer<ServedView, never, Needs> =>
+  Layer.effect(ServedView, makeView(view, true))
+
+/** For a server of the host's own, with Effect's own adapters and perhaps other registrations. */
+export const layerView = (view: Omit<View, "sessions">): Layer.Layer<never, never, Needs> =>
+  Layer.effectDiscard(makeView(view, false))

@@ -81,6 +81,37 @@ describe.each(PROTOCOLS)("on %s", (version) => {
     ).toMatchObject(expected)
   })
 
+  test("a tool is listed with what the protocol can carry", async () => {
+    const inputSchema = { type: "object", properties: { any: true, none: false } }
+    const descriptor = {
+      title: "All",
+      icons: [],
+      annotations: { readOnlyHint: true },
+      inputSchema,
+      outputSchema: { type: "array" },
+    }
+    const { client } = await serveOne(version, {
+      tools: { all: { descriptor, success: Schema.Unknown, run: () => [1] } },
+    })
+    const older = {
+      name: "all",
+      inputSchema: { type: "object", properties: { any: {}, none: { not: {} } } },
+    }
+    const expected = {
+      "2026-07-28": { name: "all", ...descriptor },
+      "2025-11-25": { name: "all", ...descriptor, outputSchema: undefined },
+      "2025-06-18": { name: "all", ...descriptor, outputSchema: undefined, icons: undefined },
+      "2025-03-26": { ...older, annotations: { title: "All", readOnlyHint: true } },
+      "2024-11-05": older,
+    }
+    expect((await client.raw("tools/list")).result.tools).toEqual([expected[version]])
+    const { result } = await client.raw("tools/call", { name: "all" })
+    expect([textOf(result), result.structuredContent]).toEqual([
+      "[1]",
+      version === "2026-07-28" ? [1] : undefined,
+    ])
+  })
+
   test("an empty server declares each kind, and lists nothing", async () => {
     const { client } = await serveOne(version, {})
     expect(client.getServerCapabilities()).toMatchObject({ tools: {}, resources: {}, prompts: {} })
