@@ -63,7 +63,7 @@ const command = ["--expose-gc", join(root, "dist/cli.js"), "serve", "--watch"]
 const server = await startServed(project.dir, command)
 const probe = async () => JSON.parse(await server.call("probe"))
 
-const calls = { sent: 0, answered: 0, errors: 0, revision: "0" }
+const calls = { sent: 0, answered: 0, errors: 0, last: "" }
 let isReloading = true
 const steadyCalls = (async () => {
   for (; isReloading; await sleep(2)) {
@@ -71,7 +71,7 @@ const steadyCalls = (async () => {
     const result = await server.client.callTool({ name, arguments: { owner: "a" } }).catch(() => {})
     if (result) calls.answered++
     if (result?.isError) calls.errors++
-    else if (result) calls.revision = result.content[0].text
+    else if (result) calls.last = JSON.stringify(result.content)
   }
 })()
 
@@ -83,7 +83,7 @@ const saveManifest = async (revision: number): Promise<void> => {
 
 const saveHandlers = async (revision: number): Promise<void> => {
   project.write("handlers/mcp.ts", handlersAt(revision))
-  while (calls.revision !== String(revision)) await sleep(1)
+  while (!calls.last.includes(`"${revision}"`)) await sleep(1)
 }
 
 const times = new Map([saveManifest, saveHandlers].map((save) => [save, [] as Array<number>]))
