@@ -1,0 +1,116 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest"
+import { fixtureFiles, lintProject, runGeneratedTests } from "../../support/generatedTests.ts"
+import { makeProject } from "../../support/project.ts"
+
+const PROTOCOLS = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"]
+
+let project
+beforeAll(async () => {
+  project = makeProject(fixtureFiles("every-entry"))
+  const build = await project.mcpgen("build")
+  expect(build.code, build.stderr).toBe(0)
+})
+afterAll(() => project.remove())
+
+const edit = (path, from, to) => {
+  const text = project.read(path)
+  expect(text).toMatch(from)
+  project.write(path, text.replace(from, to))
+}
+
+const onEach = (names, protocols = PROTOCOLS) =>
+  names
+    .flatMap((name) => protocols.map((protocol) => name.replace(": ", `: on ${protocol} > `)))
+    .sort()
+
+test("the generated code passes strict tsc and the linter", async () => {
+  expect(await project.tsc()).toMatchObject({ code: 0, stdout: "" })
+  expect(await lintProject(project)).toBe("")
+})
+
+describe("with the right handlers", () => {
+  let run
+  beforeAll(async () => {
+    run = await runGeneratedTests(project)
+  })
+
+  test("the tests pass", () => {
+    expect(run.code, run.problems).toBe(0)
+    expect(run.todo).toEqual([])
+  })
+
+  test("a writing tool's example is skipped unless it is live", () => {
+    expect(run.skipped.toSorted()).toEqual(onEach(["mcp/examples: tool place-order > not live"]))
+  })
+
+  test("each protocol starts from fresh handlers, and runs the examples in order", () => {
+    const orders = ["the first", "the second"].map(
+      (name) => `mcp/examples: tool place-order > ${name}`,
+    )
+    expect(run.passed).toEqual(expect.arrayContaining(onEach(orders)))
+  })
+
+  test("_testing.ts replaces a layer, a handler and the caller", () => {
+    const names = ["takings > a test till", "send_invoice > a substitute", "whoami > a test user"]
+    const tests = onEach(names.map((name) => `office/examples: tool ${name}`))
+    expect(run.passed).toEqual(expect.arrayContaining(tests))
+  })
+})
+
+describe("with faults", () => {
+  let failed
+  const failures = (kind) => failed.filter((name) => name.includes(`/${kind}: `)).sort()
+
+  beforeAll(async () => {
+    const handlers = "handlers/mcp.ts"
+    edit(handlers, "price: 5", "price: 6")
+    edit(handlers, 'ctx.fail("Sold out.")', '"Sold out."')
+    edit(handlers, "ctx.fail({ missing: name })", 'JSON.parse("crash")')
+    edit(handlers, "ctx.notFound()", '"nothing"')
+    edit(handlers, "loaves.map((loaf) => loaf.name)", "[]")
+    // The build puts stubs in their place.
+    edit(handlers, /^ +photo: .*\n/m, "")
+    edit(handlers, /^ +complain: .*\n/m, "")
+    expect((await project.mcpgen("build")).code).toBe(0)
+
+    const generated = "generated/modules/mcp"
+    edit(`${generated}/tools.ts`, "Schemas.PlaceOrderInput", "Schema.Unknown")
+    edit(`${generated}/tools.ts`, "Schemas.FindLoafFailure", "Schemas.ListPricesOutput")
+    edit(`${generated}/prompts.ts`, "Pick a loaf", "Pick a bun")
+    edit(`${generated}/decoders.ts`, /LoafTemplate = .*/, "LoafTemplate = Parameters.LoafVariables")
+    failed = (await runGeneratedTests(project, "modules/mcp")).failed
+  })
+
+  test("a wrong value, a failure turned into a success or a crash, and a stub fail their examples", () => {
+    expect(failures("examples")).toEqual(
+      onEach(
+        [
+          "tool find_loaf > partial",
+          "tool find_loaf > a failure",
+          "tool place-order > sold out",
+          "tool list_prices > all",
+          "tool photo > blocks",
+          "resource menu > today",
+          "resource loaf > sliced",
+          "resource loaf > unknown",
+          "prompt complain > crust",
+        ].map((name) => `mcp/examples: ${name}`),
+      ),
+    )
+  })
+
+  test("code that departs from the manifest fails the contract", () => {
+    expect(failures("contract")).toEqual(
+      onEach(
+        [
+          "tool find_loaf > sends a declared failure",
+          "tool place-order > refuses invalid arguments",
+          "resource template loaf > is read afresh each time",
+          "resource template loaf > can find nothing",
+          "resource template loaf > logs a defect and hides it from the client",
+          "prompt recommend > gives the manifest's messages",
+        ].map((name) => `mcp/contract: ${name}`),
+      ),
+    )
+  })
+})
