@@ -29,6 +29,7 @@ export const runProcess = (layer: Layer.Layer<never, unknown>, settings: ServerS
   const stop = (): void => {
     if (isStopping) return
     isStopping = true
+    log(Effect.logInfo("The server is stopping."))
     setTimeout(() => {
       log(Effect.logError("The server did not close in time, and ends now."))
       process.exit(exitCode)

@@ -1,0 +1,42 @@
+# yaml-language-server: $schema=../manifest.schema.json
+tools:
+  - name: count_tags
+    title: Count the tags
+    description: Tells how many notes carry each tag, so that a new note can reuse one.
+    annotations: { readOnlyHint: true, openWorldHint: false }
+    outputSchema:
+      type: object
+      properties:
+        tags:
+          type: array
+          description: The most used first.
+          items:
+            type: object
+            properties:
+              tag: { type: string }
+              notes: { type: integer, minimum: 1 }
+            required: [tag, notes]
+            additionalProperties: false
+      required: [tags]
+      additionalProperties: false
+    examples:
+      - name: a new notebook
+        result: { tags: [{ tag: help, notes: 1 }] }
+        match: schema
+
+  - name: delete_note
+    title: Delete a note
+    description: Removes one note for good.
+    annotations: { destructiveHint: true, idempotentHint: true, openWorldHint: false }
+    inputSchema:
+      type: object
+      properties:
+        name: { $ref: "./mcp.yaml#/schemas/Name" }
+      required: [name]
+      additionalProperties: false
+    failureSchema: { $ref: "./mcp.yaml#/schemas/MissingNote" }
+    examples:
+      - name: a note that does not exist
+        arguments: { name: unwritten }
+        failure: { name: unwritten, similar: [] }
+        live: true
