@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process"
 import { EventEmitter, once } from "node:events"
+import type { Stream } from "node:stream"
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 
 /** Text that arrives in pieces. `next` waits for a match in what no earlier call has matched. */
-export const follow = (...streams) => {
+export const follow = (...streams: Array<Stream>) => {
   const arrivals = new EventEmitter()
   let text = ""
   let read = 0
@@ -24,9 +25,13 @@ export const follow = (...streams) => {
 }
 
 /** Starts `node ...args` as a server, and connects the official client, which listens for changes. */
-export const startServed = async (cwd, args, { http = false, modern = false } = {}) => {
+export const startServed = async (
+  cwd: string,
+  args: Array<string>,
+  { http = false, modern = false } = {},
+) => {
   const changes = new EventEmitter()
-  const listen = (kind) => [
+  const listen = (kind: string) => [
     kind,
     { autoRefresh: false, debounceMs: 0, onChanged: () => changes.emit(kind) },
   ]
@@ -42,8 +47,10 @@ export const startServed = async (cwd, args, { http = false, modern = false } = 
     /** Call it before the change. */
     changed: (kind = "tools") => once(changes, kind),
     tools: async () => (await client.listTools()).tools.map(({ name }) => name),
-    call: async (name, input = {}) =>
-      (await client.callTool({ name, arguments: input })).content[0].text,
+    call: async (name: string, input = {}) => {
+      const [block] = (await client.callTool({ name, arguments: input })).content
+      return block?.type === "text" ? block.text : ""
+    },
   }
 
   if (!http) {
@@ -53,7 +60,7 @@ export const startServed = async (cwd, args, { http = false, modern = false } = 
       cwd,
       stderr: "pipe",
     })
-    const log = follow(transport.stderr)
+    const log = follow(transport.stderr!)
     await client.connect(transport).catch((cause) => {
       throw new Error(`The server did not start:\n${log.text()}`, { cause })
     })
@@ -64,7 +71,7 @@ export const startServed = async (cwd, args, { http = false, modern = false } = 
   const exited = once(child, "exit")
   const log = follow(child.stderr)
   const [, url] = await log.next(/Listening on (http:[^"\s]+)/)
-  await client.connect(new StreamableHTTPClientTransport(new URL(url)))
+  await client.connect(new StreamableHTTPClientTransport(new URL(url!)))
   const stop = async () => {
     await client.close()
     child.kill()
