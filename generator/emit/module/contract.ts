@@ -28,21 +28,22 @@ const sectionOf = <E extends Entry>(
     : `readonly ${name}: ${block(members)}`
 }
 
-const completionsOf = (module: ModuleModel, use: Imports): string => {
+const completionMembers = (module: ModuleModel): Array<string> => {
   // A template and a prompt can have one name, and then share a key.
   const namesByKey = new Map<string, Set<string>>()
   for (const entry of [...module.resourceTemplates, ...module.prompts]) {
     const names = new Set([...(namesByKey.get(entry.handler) ?? []), ...variablesOf(entry)])
     if (names.size > 0) namesByKey.set(entry.handler, names)
   }
-  const members = Array.from(namesByKey, ([key, [...names]]) => {
-    const handler = use.type("CompletionHandler", HANDLER_TYPES)
-    const type = `${handler}<${names.map(stringLiteral).join(" | ")}>`
-    const slots = names.map((name) => `readonly ${typeKey(name)}?: ${type}`)
-    return `readonly ${typeKey(key)}?: ${block(slots)}`
-  })
-  return `readonly completions?: ${members.length === 0 ? NO_KEYS : block(members)}`
+  return Array.from(
+    namesByKey,
+    ([key, [...names]]) =>
+      `readonly ${typeKey(key)}?: Completions<${names.map(stringLiteral).join(" | ")}>`,
+  )
 }
+
+const completionsType = (use: Imports): string =>
+  `type Completions<Name extends string> = { readonly [Key in Name]?: ${use.type("CompletionHandler", HANDLER_TYPES)}<Name> }`
 
 export const contractFile = ({ module, schemas }: ModuleContext): SourceFile => {
   const summary =
@@ -53,6 +54,7 @@ export const contractFile = ({ module, schemas }: ModuleContext): SourceFile => 
       return use.type(name, HANDLER_TYPES) + (types.length === 0 ? "" : `<${types.join(", ")}>`)
     }
     const { tools, resources, resourceTemplates, prompts } = handledEntries(module)
+    const completions = completionMembers(module)
     const sections = [
       sectionOf("tools", tools, ({ input, output, failure }) =>
         handler(output ? "ToolHandler" : "ContentToolHandler", input, output, failure),
@@ -62,10 +64,11 @@ export const contractFile = ({ module, schemas }: ModuleContext): SourceFile => 
         handler("TemplateHandler", parameters),
       ),
       sectionOf("prompts", prompts, ({ parameters }) => handler("PromptHandler", parameters)),
-      completionsOf(module, use),
+      `readonly completions?: ${completions.length === 0 ? NO_KEYS : block(completions)}`,
     ]
     return [
       `export type * from ${use.specifier(moduleFile(module, "types"))}`,
+      ...(completions.length === 0 ? [] : [completionsType(use)]),
       // An interface has no implicit index signature, and the runtime finds handlers by key.
       `export type Handlers = ${block(sections)}`,
     ]

@@ -1,33 +1,57 @@
 /** Contract tests of a module as a whole: its lists, and what it does not have. */
+import * as McpSchema from "effect/ai/McpSchema"
+import * as Schema from "effect/Schema"
 import { describe, expect, test } from "vitest"
-import { isJsonObject } from "../json.ts"
+import { isJsonObject, type Json } from "../json.ts"
 import type { ProtocolVersion } from "../settings.ts"
 import type { Entry, ScriptedServer } from "./scripted.ts"
 import { asSent, INVALID_PARAMS, notFoundCode } from "./wire.ts"
 
-/** The version that brought each field which the first one lacks. */
-const SINCE = new Map([
-  ["title", "2025-06-18"],
-  ["outputSchema", "2025-06-18"],
-  ["_meta", "2025-06-18"],
-  ["icons", "2025-11-25"],
-])
+const propertiesOf = (schema: Json): Array<Json> =>
+  isJsonObject(schema) && isJsonObject(schema.properties) ? Object.values(schema.properties) : []
 
-const carries = (protocol: ProtocolVersion, field: string, value: unknown): boolean =>
-  protocol >= (SINCE.get(field) ?? "") &&
-  (field !== "outputSchema" ||
-    protocol >= "2026-07-28" ||
-    (isJsonObject(value) && value.type === "object"))
+const describesObject = (schema: Json): boolean =>
+  isJsonObject(schema) && schema.type === "object" && propertiesOf(schema).every(isJsonObject)
 
+const hasTitle = (item: Json): boolean => isJsonObject(item) && "title" in item
+
+/** The first version that carries this field as it is written. Older ones drop or rewrite it. */
+const since = (field: string, value: Json): ProtocolVersion => {
+  switch (field) {
+    case "outputSchema":
+      return describesObject(value) ? "2025-06-18" : "2026-07-28"
+    case "inputSchema":
+      return describesObject(value) ? "2024-11-05" : "2025-06-18"
+    case "arguments":
+      return [value].flat().some(hasTitle) ? "2025-06-18" : "2024-11-05"
+    case "icons":
+      return "2025-11-25"
+    case "title":
+    case "annotations":
+    case "_meta":
+      return "2025-06-18"
+    default:
+      return "2024-11-05"
+  }
+}
+
+/** `schema` is how the client reads an item: it fills in default hints, and drops unknown keys. */
 const expectList = (
   protocol: ProtocolVersion,
   listed: ReadonlyArray<object>,
   entries: ReadonlyArray<Entry>,
+  schema: Schema.Codec<object, unknown>,
 ): void => {
-  const expected = entries.map(({ descriptor }) =>
-    Object.fromEntries(Object.entries(descriptor).filter((field) => carries(protocol, ...field))),
+  const expected = entries.map(({ descriptor }) => {
+    const fields = Object.entries(asSent(Schema.decodeUnknownSync(schema)(descriptor)) ?? {})
+    return Object.fromEntries(fields.filter(([field, value]) => protocol >= since(field, value)))
+  })
+  const carried = listed.map((item, index) =>
+    Object.fromEntries(
+      Object.entries(item).filter(([field]) => field in (expected[index] ?? item)),
+    ),
   )
-  expect(asSent(listed)).toEqual(expected)
+  expect(asSent(carried)).toEqual(expected)
 }
 
 export const testLists = ({ protocol, definition, send }: ScriptedServer): void => {
@@ -35,22 +59,27 @@ export const testLists = ({ protocol, definition, send }: ScriptedServer): void 
     test("its tools", async () => {
       const { tools } = await send((client) => client.listTools())
       const entries = definition.tools.flatMap((group) => group.entries)
-      expectList(protocol, tools, entries)
+      expectList(protocol, tools, entries, McpSchema.Tool)
     })
 
     test("its resources", async () => {
       const { resources } = await send((client) => client.listResources())
-      expectList(protocol, resources, definition.resources)
+      expectList(protocol, resources, definition.resources, McpSchema.Resource)
     })
 
     test("its resource templates", async () => {
       const { resourceTemplates } = await send((client) => client.listResourceTemplates())
-      expectList(protocol, resourceTemplates, definition.resourceTemplates)
+      expectList(
+        protocol,
+        resourceTemplates,
+        definition.resourceTemplates,
+        McpSchema.ResourceTemplate,
+      )
     })
 
     test("its prompts", async () => {
       const { prompts } = await send((client) => client.listPrompts())
-      expectList(protocol, prompts, definition.prompts)
+      expectList(protocol, prompts, definition.prompts, McpSchema.Prompt)
     })
   })
 }
