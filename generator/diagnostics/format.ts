@@ -6,7 +6,7 @@ export type DiagnosticFormat = "text" | "json" | "github"
 /** A manifest's text must not move the cursor, start a line or reorder what a terminal shows. */
 const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu
 
-const printable = (text: string): string => text.replace(UNPRINTABLE, " ")
+export const printable = (text: string): string => text.replace(UNPRINTABLE, " ")
 
 const EXCERPT_WIDTH = 120
 

@@ -33,6 +33,18 @@ export const diagnosticAt = (
 export const hasErrors = (diagnostics: ReadonlyArray<Diagnostic>): boolean =>
   diagnostics.some(({ severity }) => severity === "error")
 
+/** File by file and from the top. What an alias repeats is found again at one place, and kept once. */
+export const inReadingOrder = (diagnostics: ReadonlyArray<Diagnostic>): Array<Diagnostic> => {
+  const files = [...new Set(diagnostics.map(({ file }) => file))]
+  const ranks = new Map(files.map((file, rank) => [file, rank]))
+  const distinct = new Map(
+    diagnostics.map((each) => [[each.file, each.line, each.column, each.message].join(":"), each]),
+  )
+  return [...distinct.values()].toSorted(
+    (a, b) => ranks.get(a.file)! - ranks.get(b.file)! || a.line - b.line || a.column - b.column,
+  )
+}
+
 export class Report {
   readonly diagnostics: Array<Diagnostic> = []
 

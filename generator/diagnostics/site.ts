@@ -3,8 +3,8 @@ import { isJsonObject, type Json, ownValue } from "../../templates/runtime/json.
 
 export type Path = ReadonlyArray<string | number>
 
-/** Which half of `key: value` to point at. */
-export type Part = "key" | "value"
+/** What to point at in `key: value`: either half, or some text inside a long value. */
+export type Part = "key" | "value" | { readonly text: string }
 
 export interface Position {
   readonly line: number
@@ -34,13 +34,14 @@ export const at = (site: Site, ...keys: Path): Site => ({
 
 export const keyAt = (site: Site, ...keys: Path): Site => ({ ...at(site, ...keys), part: "key" })
 
+export const childOf = (value: Json | undefined, key: string | number): Json | undefined => {
+  if (isJsonObject(value)) return ownValue(value, String(key))
+  return Array.isArray(value) ? value[Number(key)] : undefined
+}
+
 export const valueAt = (site: Site): Json | undefined =>
-  site.path.reduce<Json | undefined>(
-    (value, key) =>
-      isJsonObject(value)
-        ? ownValue(value, String(key))
-        : Array.isArray(value)
-          ? value[Number(key)]
-          : undefined,
-    site.document.value,
-  )
+  site.path.reduce(childOf, site.document.value)
+
+/** A site as a message names it. */
+export const placeOf = ({ document, path }: Site): string =>
+  `${document.file}:${document.positionOf(path, "value").line}`

@@ -1,4 +1,4 @@
-/** The one place where a manifest's names become identifiers. */
+/** The one place where a manifest's names become identifiers and file names. */
 
 const wordsOf = (name: string): Array<string> =>
   name.normalize("NFC").match(/(?:(?![_·])\p{ID_Continue})+/gu) ?? []
@@ -20,6 +20,12 @@ export const fingerprint = (name: string): string => {
   return (hash >>> 0).toString(36)
 }
 
+const tally = (words: Iterable<string>): Map<string, number> => {
+  const uses = new Map<string, number>()
+  for (const word of words) uses.set(word, (uses.get(word) ?? 0) + 1)
+  return uses
+}
+
 const SNAKE_CASE = /^[a-z][a-z0-9]*(?:_[a-z][a-z0-9]*)*$/
 
 /**
@@ -28,8 +34,7 @@ const SNAKE_CASE = /^[a-z][a-z0-9]*(?:_[a-z][a-z0-9]*)*$/
  */
 export const identifiersOf = (names: Iterable<string>): Map<string, string> => {
   const plain = new Map([...names].map((name) => [name, pascalCase(name)]))
-  const uses = new Map<string, number>()
-  for (const identifier of plain.values()) uses.set(identifier, (uses.get(identifier) ?? 0) + 1)
+  const uses = tally(plain.values())
   return new Map(
     [...plain].map(([name, identifier]) => [
       name,
@@ -37,5 +42,24 @@ export const identifiersOf = (names: Iterable<string>): Map<string, string> => {
         ? identifier
         : `${identifier}_${fingerprint(name)}`,
     ]),
+  )
+}
+
+const UNSAFE_IN_FILE_NAME = /[^\p{L}\p{M}\p{N}_. -]|^[. ]|[. ]$/gu
+
+/** Taken by Windows, by the hooks' files, or by what tools make of `x.d.ts` and `x.test.ts`. */
+const RESERVED_FILE_NAME =
+  /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|^(?:_server|_testing|node_modules)$|\.(?:d|test|spec)$/i
+
+/** A file name for each module: its own where that is safe, and distinct whatever the case. */
+export const fileNamesOf = (names: ReadonlyArray<string>): Map<string, string> => {
+  const uses = tally(names.map((name) => name.toLowerCase()))
+  return new Map(
+    names.map((name) => {
+      const safe = name.replace(UNSAFE_IN_FILE_NAME, "-")
+      const isDistinct = uses.get(name.toLowerCase()) === 1 || name === name.toLowerCase()
+      const keeps = safe === name && isDistinct && !RESERVED_FILE_NAME.test(name)
+      return [name, keeps ? name : `${safe.replaceAll(".", "-")}-${fingerprint(name)}`]
+    }),
   )
 }

@@ -1,0 +1,87 @@
+/** Turns a file's text into a document: its value, and the line and column of any part of it. */
+import { parseEvents, YAMLException } from "js-yaml"
+import type { Json } from "../../templates/runtime/json.ts"
+import type { Report } from "../diagnostics/report.ts"
+import { childOf, type Document, type Part, type Path, type Position } from "../diagnostics/site.ts"
+import { Composer, type Layout } from "./compose.ts"
+import { MAX_DEPTH } from "./limits.ts"
+import { type Mistake, syntaxMistake } from "./mistakes.ts"
+
+interface Parsed {
+  readonly value: Json
+  readonly offset: number
+  readonly mistakes: ReadonlyArray<Mistake>
+}
+
+const parse = (file: string, text: string, layout?: Layout): Parsed => {
+  try {
+    // The parser counts levels in its own way, so its limit only guards the stack.
+    const events = parseEvents(text, { maxDepth: 2 * MAX_DEPTH })
+    const composer = new Composer(text, events, /\.json$/i.test(file), layout)
+    return { ...composer.root(), mistakes: composer.mistakes }
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error
+    return { value: null, offset: 0, mistakes: [syntaxMistake(error)] }
+  }
+}
+
+const positionsIn = (text: string): ((offset: number) => Position) => {
+  let starts: Array<number> | undefined
+  return (offset) => {
+    starts ??= [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)]
+    let [low, high] = [0, starts.length]
+    while (high - low > 1) {
+      const middle = (low + high) >> 1
+      if (starts[middle]! <= offset) low = middle
+      else high = middle
+    }
+    const sourceLine = text.slice(starts[low], starts[high]).trimEnd()
+    return { line: low + 1, column: Math.max(offset - starts[low]!, 0) + 1, sourceLine }
+  }
+}
+
+const offsetsIn = (file: string, text: string): ((path: Path, part: Part) => number) => {
+  const layout: Layout = new Map()
+  const root = parse(file, text, layout)
+  return (path, part) => {
+    let value: Json | undefined = root.value
+    let offset = root.offset
+    for (const [index, step] of path.entries()) {
+      const offsets = layout.get(value ?? null)?.get(String(step))
+      if (!offsets) return offset
+      value = childOf(value, step)
+      const isKey = offsets.value < 0 || (part === "key" && index === path.length - 1)
+      // What is not written, such as an empty item, has no offset.
+      const own = isKey ? offsets.key : offsets.value
+      if (own >= 0) offset = own
+    }
+    return typeof part === "string" ? offset : Math.max(text.indexOf(part.text, offset), offset)
+  }
+}
+
+/** After a repeated key the rest still means what it says; after other errors it may not. */
+const isFatal = ({ severity, code }: Mistake): boolean =>
+  severity === "error" && code !== "duplicate-key"
+
+/** Gives nothing when the text cannot be understood. */
+export const parseDocument = (file: string, text: string, report: Report): Document | undefined => {
+  const { value, mistakes } = parse(file, text)
+  const positionAt = positionsIn(text)
+  for (const { offset, ...mistake } of mistakes) {
+    report.diagnostics.push({ ...mistake, file, ...positionAt(offset) })
+  }
+  if (mistakes.some(isFatal)) return undefined
+  let offsetOf: ReturnType<typeof offsetsIn> | undefined
+  return {
+    file,
+    value,
+    positionOf: (path, part) => positionAt((offsetOf ??= offsetsIn(file, text))(path, part)),
+  }
+}
+
+/** A file as a whole, for what is wrong before it has lines. */
+export const wholeFile = (file: string): Document => ({
+  file,
+  value: null,
+  positionOf: () => ({ line: 1, column: 1, sourceLine: "" }),
+})

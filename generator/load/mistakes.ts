@@ -1,0 +1,43 @@
+/** What can be wrong with a file's text, in words that say how to mend it. */
+import type { YAMLException } from "js-yaml"
+import type { Diagnostic } from "../diagnostics/report.ts"
+import { MAX_ALIASED_VALUES, MAX_DEPTH, MAX_SIZE } from "./limits.ts"
+
+export interface Mistake extends Pick<Diagnostic, "severity" | "code" | "message" | "hint"> {
+  readonly offset: number
+}
+
+export const TOO_DEEP: Omit<Mistake, "offset"> = {
+  severity: "error",
+  code: "too-deep",
+  message: `this is nested more than ${MAX_DEPTH} levels deep`,
+  hint: "flatten it",
+}
+
+export const TOO_MANY_ALIASES: Omit<Mistake, "offset"> = {
+  severity: "error",
+  code: "alias-expansion",
+  message: `this file's aliases expand to more than ${MAX_ALIASED_VALUES} values or ${MAX_SIZE}`,
+  hint: 'use fewer aliases inside aliases, or share schemas with "$ref"',
+}
+
+/** By the parser's reason; the first that fits. */
+const HINTS: ReadonlyArray<readonly [RegExp, string]> = [
+  [/^tab/, "indent with spaces"],
+  [/escape|hexadecimal/, "in double quotes a backslash is written \\\\; or use single quotes"],
+  [/quoted scalar/, "a quote here or above is never closed"],
+  [/flow collection|found ','/, "look here and above for a missing comma, bracket or quote"],
+  [/^deficient/, "a bracket or a quote above is not closed, or this line needs more indentation"],
+  [/null byte/, "save the file as UTF-8"],
+  [/non-printable|JSON character/, "remove the control character, or escape it in double quotes"],
+]
+
+const USUAL_HINT =
+  'line up the keys of a mapping, and put quotes around text that holds ": " or starts with a sign such as @ ` { or "'
+
+export const syntaxMistake = ({ reason, mark }: YAMLException): Mistake => {
+  const offset = mark?.position ?? 0
+  if (reason.includes("maxDepth")) return { ...TOO_DEEP, offset }
+  const hint = HINTS.find(([pattern]) => pattern.test(reason))?.[1] ?? USUAL_HINT
+  return { severity: "error", offset, code: "syntax", message: reason, hint }
+}

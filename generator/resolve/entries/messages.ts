@@ -1,0 +1,85 @@
+/** Resolves the messages that a manifest gives a prompt. */
+import type { FixedMessage, TextParts } from "../../../templates/runtime/descriptors.ts"
+import type { Report } from "../../diagnostics/report.ts"
+import { at, type Site } from "../../diagnostics/site.ts"
+import { quoted, suggestion } from "../../diagnostics/suggest.ts"
+import { checkExclusive } from "../checks.ts"
+import type { prompt } from "../keys/entries.ts"
+import type { ValueOf } from "../keys/shape.ts"
+import type { Context } from "./entry.ts"
+import { base64Of, isText, mediaTypeOf } from "./media.ts"
+
+type Written = NonNullable<ValueOf<typeof prompt>["messages"]>[number]
+
+/** `\{{`, or `{{name}}`. */
+const MARKUP = /\\\{\{|\{\{([^{}]*)\}\}/g
+
+const partsOf = (
+  text: string,
+  names: ReadonlyArray<string>,
+  site: Site,
+  report: Report,
+): TextParts => {
+  const parts: Array<TextParts[number]> = []
+  let literal = ""
+  let end = 0
+  for (const { 0: markup, 1: inner, index } of text.matchAll(MARKUP)) {
+    literal += text.slice(end, index)
+    end = index + markup.length
+    if (inner === undefined) {
+      literal += "{{"
+      continue
+    }
+    const argument = names.includes(inner) ? inner : inner.trim()
+    if (!names.includes(argument)) {
+      const message = `the prompt has no argument ${quoted(argument)}`
+      const hint = `${suggestion(argument, names, 'list it under "arguments"')} (\\{{ is a literal {{)`
+      report.error({ ...site, part: { text: markup } }, "unknown-variable", message, hint)
+    }
+    parts.push(literal, { argument })
+    literal = ""
+  }
+  return [...parts, literal + text.slice(end)].filter((part) => part !== "")
+}
+
+const fileMessageOf = (
+  { value: { role, mimeType: declared }, site }: Written,
+  file: string,
+  names: ReadonlyArray<string>,
+  { project, report }: Context,
+): FixedMessage | undefined => {
+  const from = at(site, "file")
+  const mimeType = mediaTypeOf(file, declared)
+  const media = (["image", "audio"] as const).find((kind) => mimeType.startsWith(`${kind}/`))
+  if (media) {
+    // git converts an SVG's line ends as it does any text's.
+    const bytes = isText(mimeType)
+      ? Buffer.from(project.text(file, from) ?? "")
+      : project.bytes(file, from)
+    return bytes && { role, media, mimeType, data: base64Of(bytes) }
+  }
+  if (isText(mimeType))
+    return { role, text: partsOf(project.text(file, from) ?? "", names, from, report) }
+  const message = `a message's file must be an image, audio or text, but is ${mimeType}`
+  const hint = 'make it a resource, and embed that with "resource"'
+  return void report.error(from, "invalid-value", message, hint)
+}
+
+/** `names` are the prompt's arguments. */
+export const messageOf = (
+  written: Written,
+  names: ReadonlyArray<string>,
+  context: Context,
+): FixedMessage | undefined => {
+  const { value, site } = written
+  const { role, text, resource, file } = value
+  const { report } = context
+  checkExclusive(value, ["text", "resource", "file"], site, report)
+  if (file !== undefined) return fileMessageOf(written, file, names, context)
+  checkExclusive(value, [text === undefined ? "resource" : "text", "mimeType"], site, report)
+  if (text !== undefined) return { role, text: partsOf(text, names, at(site, "text"), report) }
+  if (resource !== undefined)
+    return { role, resource: partsOf(resource, names, at(site, "resource"), report) }
+  const message = 'a message needs "text", "resource" or "file"'
+  return void report.error(site, "missing-key", message, "add one of them")
+}

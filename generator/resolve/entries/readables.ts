@@ -1,0 +1,46 @@
+/** Says at build time which resource or template would answer a URI. */
+import { matchTemplate } from "../../../templates/runtime/uriTemplate/match.ts"
+import { parseTemplate } from "../../../templates/runtime/uriTemplate/parse.ts"
+import type { ResourceModel, TemplateModel } from "../model.ts"
+import type { Context } from "./entry.ts"
+import { type Typed, typedValues } from "./variables.ts"
+
+type Resource = Pick<ResourceModel, "descriptor">
+
+type Template = Pick<TemplateModel, "descriptor" | "parameters" | "lists">
+
+/** Gives a URI's variables, or nothing when the URI does not have the template's form. */
+export const matcherOf = (
+  { descriptor, parameters, lists }: Template,
+  context: Context,
+): ((uri: string) => Typed | undefined) => {
+  const template = parseTemplate(descriptor.uriTemplate, lists)
+  return (uri) => {
+    const values = matchTemplate(template, uri)
+    return values && typedValues(parameters, values, context)
+  }
+}
+
+export interface Readables {
+  /** Each resource's URI and each template's text. */
+  readonly names: ReadonlyArray<string>
+  /** The one of `names` that is asked first for this URI. */
+  readonly answering: (uri: string) => string | undefined
+}
+
+export const readablesOf = (
+  resources: ReadonlyArray<Resource>,
+  templates: ReadonlyArray<Template>,
+  context: Context,
+): Readables => {
+  const uris = new Set(resources.map(({ descriptor }) => descriptor.uri))
+  const matchers = templates.map((template) => ({
+    name: template.descriptor.uriTemplate,
+    match: matcherOf(template, context),
+  }))
+  return {
+    names: [...uris, ...matchers.map(({ name }) => name)],
+    answering: (uri) =>
+      uris.has(uri) ? uri : matchers.find(({ match }) => match(uri)?.problems.length === 0)?.name,
+  }
+}

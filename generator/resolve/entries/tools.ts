@@ -1,0 +1,158 @@
+/** Resolves a tool: its schemas, its examples, and the samples that its tests send. */
+import type { ToolDescriptor } from "../../../templates/runtime/descriptors.ts"
+import { isJsonObject, type Json } from "../../../templates/runtime/json.ts"
+import { at, childOf, type Site } from "../../diagnostics/site.ts"
+import { checkExclusive } from "../checks.ts"
+import type { tool } from "../keys/entries.ts"
+import type { Located, ValueOf } from "../keys/shape.ts"
+import type { ToolExample, ToolModel } from "../model.ts"
+import type { ResolvedSchema } from "../schema/model.ts"
+import { invalidSample } from "../schema/samples/invalid.ts"
+import { validSample } from "../schema/samples/valid.ts"
+import { problemsOf } from "../schema/validate.ts"
+import { type Context, exampleOf, reportNoSample, reportProblems } from "./entry.ts"
+import { splitEntry, type Unnamed } from "./entry.ts"
+import { checkHeaders } from "./headers.ts"
+
+type Written = ValueOf<typeof tool>
+
+interface Schemas {
+  readonly arguments: ResolvedSchema | undefined
+  readonly result: ResolvedSchema | undefined
+  readonly failure: ResolvedSchema | undefined
+}
+
+const SCHEMA_KEYS = {
+  arguments: "inputSchema",
+  result: "outputSchema",
+  failure: "failureSchema",
+} as const
+
+const inputOf = (written: Written, site: Site, { schemas, report }: Context) => {
+  if (!written.inputSchema) return schemas.resolveFields([], site)
+  const input = schemas.resolve(written.inputSchema)
+  if (!input) return undefined
+  if (childOf(input.advertised, "type") === "object") return input
+  const message = 'MCP requires "type: object" at the top of an inputSchema'
+  const hint = 'write "type: object", with each argument under "properties"'
+  return void report.error(at(input.site, "type"), "invalid-schema", message, hint)
+}
+
+const outputOf = ({ outputSchema }: Written, { schemas, report }: Context) => {
+  const output = outputSchema && schemas.resolve(outputSchema)
+  if (!output || isJsonObject(output.advertised)) return output
+  const message = "MCP requires an outputSchema to be a mapping"
+  return void report.error(output.site, "invalid-schema", message, "write {} to allow any result")
+}
+
+const isBlock = (value: Json): boolean => typeof childOf(value, "type") === "string"
+
+/** With no schema, a result is text or content blocks, and a failure is text. */
+const checkPlain = (key: "result" | "failure", value: Json, site: Site, { report }: Context) => {
+  if (typeof value === "string" || (key === "result" && [value].flat().every(isBlock))) return
+  const what = key === "result" ? "text or content blocks" : "text"
+  const message = `must be ${what}, since the tool has no ${SCHEMA_KEYS[key]}`
+  reportProblems([{ path: [], message }], site, key, "put it in quotes, or add the schema", report)
+}
+
+const checkExample = (
+  example: ToolExample,
+  written: Written,
+  schemas: Schemas,
+  context: Context,
+): void => {
+  const { report, validation } = context
+  checkExclusive(example, ["result", "failure"], example.site, report)
+  for (const key of ["arguments", "result", "failure"] as const) {
+    const [value, schema] = [example[key], schemas[key]]
+    if (value === undefined) continue
+    if (key !== "arguments" && !written[SCHEMA_KEYS[key]]) {
+      checkPlain(key, value, example.site, context)
+    }
+    if (!schema) continue
+    const mayOmit = key !== "arguments" && example.match === "partial"
+    const problems = problemsOf(schema, value, validation).filter(
+      ({ path }) => !mayOmit || path.reduce(childOf, value) !== undefined,
+    )
+    reportProblems(problems, example.site, key, `correct it, or the ${SCHEMA_KEYS[key]}`, report)
+  }
+}
+
+const samplesOf = (
+  examples: ReadonlyArray<ToolExample>,
+  schemas: Schemas,
+  { report, validation }: Context,
+): ToolModel["samples"] => {
+  const [sent, result, failure] = (["arguments", "result", "failure"] as const).map((key) => {
+    const schema = schemas[key]
+    if (!schema) return undefined
+    const isWhole = (value: Json | undefined): boolean =>
+      value !== undefined && problemsOf(schema, value, validation).length === 0
+    const given = examples.map((example) => example[key]).find(isWhole)
+    const sample =
+      given === undefined
+        ? validSample(schema, { ...validation, full: key !== "arguments" })
+        : given
+    if (sample === undefined)
+      reportNoSample(schema.site, `a value for this ${SCHEMA_KEYS[key]}`, report)
+    return sample
+  })
+  const invalidArguments = schemas.arguments && invalidSample(schemas.arguments, sent, validation)
+  return {
+    ...(isJsonObject(sent) && { arguments: sent }),
+    ...(invalidArguments && { invalidArguments }),
+    ...(result !== undefined && { result }),
+    ...(failure !== undefined && { failure }),
+  }
+}
+
+/** Tasks are not served, so clients must not be told that they are. */
+const executionOf = ({ execution }: Written, site: Site, { report }: Context) => {
+  if (!execution) return undefined
+  const { taskSupport = "forbidden", ...others } = execution
+  if (taskSupport === "forbidden") return execution
+  const message = "tasks are not supported, so this is served as an ordinary tool"
+  const hint = 'remove "taskSupport"; a long call can report progress and set "timeoutMs"'
+  report.warning(at(site, "execution", "taskSupport"), "task-support", message, hint)
+  return Object.keys(others).length > 0 ? others : undefined
+}
+
+export const toolOf = (
+  entry: Located<Written>,
+  context: Context,
+): Unnamed<ToolModel> | undefined => {
+  const { value: written, site } = entry
+  const [common, { failureSchema, timeoutMs, examples: given = [], ...listed }] = splitEntry(entry)
+  const input = inputOf(written, site, context)
+  const output = outputOf(written, context)
+  const failure = failureSchema && context.schemas.resolve(failureSchema)
+  const schemas = { arguments: input, result: output, failure }
+  const execution = executionOf(written, site, context)
+  const examples = given.map((example) => ({
+    arguments: {},
+    ...example.value,
+    ...exampleOf(example, written.annotations?.readOnlyHint === true),
+  }))
+  for (const example of examples) checkExample(example, written, schemas, context)
+  if (!input) return undefined
+  checkHeaders(input, context.report)
+  const fields = {
+    ...listed,
+    inputSchema: input.advertised,
+    outputSchema: output?.advertised,
+    execution,
+  }
+  return {
+    ...common,
+    // The fields keep the manifest's order, and both schemas were found above to be mappings.
+    descriptor: Object.fromEntries(
+      Object.entries(fields).filter(([, value]) => value !== undefined),
+    ) as unknown as ToolDescriptor,
+    input,
+    ...(output && { output }),
+    ...(failure && { failure }),
+    ...(timeoutMs !== undefined && { timeoutMs }),
+    examples,
+    samples: samplesOf(examples, schemas, context),
+  }
+}

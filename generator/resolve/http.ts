@@ -1,0 +1,69 @@
+/** The root file's `http`: its defaults, and what its keys require of one another. */
+import type { EndpointSettings, HttpSettings } from "../../templates/runtime/settings.ts"
+import type { Report } from "../diagnostics/report.ts"
+import { at, keyAt, type Site } from "../diagnostics/site.ts"
+import { quoted, suggestion } from "../diagnostics/suggest.ts"
+import { checkDistinct, checkExclusive } from "./checks.ts"
+import type { ModuleFile } from "./includes.ts"
+import { DEFAULT_HTTP, type http } from "./keys/http.ts"
+import type { ValueOf } from "./keys/shape.ts"
+
+type Written = ValueOf<typeof http>
+
+const checkAuthorization = ({ authorization }: Written, site: Site, report: Report): void => {
+  if (!authorization) return
+  checkExclusive(authorization, ["jwksUrl", "jwksFile"], site, report)
+  if (authorization.jwksUrl === undefined && authorization.jwksFile === undefined) return
+  for (const key of ["issuer", "audience"].filter((each) => !(each in authorization))) {
+    const hint = "add it: without it, a token that is meant for another service would pass"
+    report.error(keyAt(site), "missing-key", `"authorization" needs ${quoted(key)}`, hint)
+  }
+}
+
+const endpointsOf = (
+  written: Written,
+  names: ReadonlyArray<string>,
+  report: Report,
+): Array<EndpointSettings> | undefined =>
+  written.endpoints?.map(({ value: { modules, ...endpoint }, site }) => {
+    for (const module of modules?.filter(({ value }) => !names.includes(value)) ?? []) {
+      const message = `no module is named ${quoted(module.value)}`
+      report.error(module.site, "unknown-module", message, suggestion(module.value, names))
+    }
+    if (
+      endpoint.scopes?.length &&
+      (endpoint.authorization ?? written.authorization ?? false) === false
+    ) {
+      const message = "this endpoint has scopes, but checks no tokens"
+      const hint = 'scopes need http.authorization, and no "authorization: false"'
+      report.error(keyAt(site, "scopes"), "conflicting-keys", message, hint)
+    }
+    return { ...endpoint, ...(modules && { modules: modules.map(({ value }) => value) }) }
+  })
+
+export const httpOf = (
+  root: ModuleFile,
+  moduleNames: ReadonlyArray<string>,
+  report: Report,
+): HttpSettings => {
+  const written = root.written.http ?? {}
+  const site = at(root.site, "http")
+  const { path = DEFAULT_HTTP.path, healthPath = DEFAULT_HTTP.healthPath, ...others } = written
+  checkExclusive(written, ["path", "endpoints"], site, report)
+  checkAuthorization(written, at(site, "authorization"), report)
+  const routes = (written.endpoints ?? [{ value: { path }, site }]).map((endpoint) => ({
+    value: endpoint.value.path,
+    site: at(endpoint.site, "path"),
+  }))
+  checkDistinct(
+    "the path",
+    [...routes, { value: healthPath, site: at(site, "healthPath") }],
+    report,
+  )
+  return {
+    ...others,
+    endpoints: endpointsOf(written, moduleNames, report) ?? [{ path }],
+    healthPath,
+    sessions: { ...DEFAULT_HTTP.sessions, ...written.sessions },
+  }
+}

@@ -1,0 +1,159 @@
+/** The keys of tools, resources, resource templates and prompts. */
+import { isJsonObject } from "../../../templates/runtime/json.ts"
+import { icons, milliseconds, scopes } from "./common.ts"
+import { record, required } from "./record.ts"
+import { anyJson, anyMapping, byName, choice, described, flag, jsonSchema, list } from "./shape.ts"
+import { located, number, oneOrList, type Shape, spelled, text, word } from "./shape.ts"
+
+const entry = {
+  name: required(word, ""),
+  title: described("A name for people.", text),
+  description: described("Tells the model what it is for, and when to use it.", text),
+  icons,
+  _meta: described("Sent to clients as written.", anyMapping),
+  handler: described("Its key in the handlers file. Default: its name.", word),
+  scopes: described("What a caller over HTTP needs to see and use it.", scopes),
+  lint: record({ ignore: described("Rules that do not apply to it.", list(word)) }),
+}
+
+const example = {
+  name: described("The test's title.", spelled),
+  live: described(
+    "Run it against the real handler. Default: true, but for a tool that is not read-only.",
+    flag,
+  ),
+}
+
+const match = described(
+  "exact (the default), partial (the listed fields), or schema (the shape only).",
+  choice("exact", "partial", "schema"),
+)
+
+const examples = <T>(shape: Shape<T>) =>
+  described("Become tests, mock answers and documentation.", list(located(shape)))
+
+const role = choice("user", "assistant")
+
+const readable = {
+  mimeType: text,
+  annotations: record(
+    { audience: list(role), priority: number("number", 0, 1), lastModified: text },
+    { open: true },
+  ),
+}
+
+const result = described("What the handler returns.", anyJson)
+
+const notFound = described("The handler finds nothing.", flag)
+
+const HINT_IS_ANNOTATION = 'move it under "annotations"'
+
+export const tool = record(
+  {
+    ...entry,
+    inputSchema: described("The JSON Schema of its arguments: an object.", jsonSchema),
+    outputSchema: described("The JSON Schema of its result.", jsonSchema),
+    failureSchema: described("The JSON Schema of its declared failure.", jsonSchema),
+    annotations: record(
+      {
+        title: text,
+        readOnlyHint: described("It changes nothing.", flag),
+        destructiveHint: described("It may delete or overwrite.", flag),
+        idempotentHint: described("A repeated call changes nothing more.", flag),
+        openWorldHint: described("It reaches systems outside the server's own.", flag),
+      },
+      { open: true },
+    ),
+    execution: record({ taskSupport: choice("forbidden", "optional", "required") }, { open: true }),
+    timeoutMs: described("Replaces server.limits.timeoutMs for this tool.", milliseconds(1)),
+    examples: examples(
+      record({
+        ...example,
+        arguments: anyMapping,
+        result,
+        failure: described("What the handler fails with.", anyJson),
+        match,
+      }),
+    ),
+  },
+  {
+    hints: {
+      parameters: 'did you mean "inputSchema"?',
+      input: 'did you mean "inputSchema"?',
+      output: 'did you mean "outputSchema"?',
+      hints: 'did you mean "annotations"? mcpgen import converts a manifest of the Go mcpgen',
+      readOnlyHint: HINT_IS_ANNOTATION,
+      destructiveHint: HINT_IS_ANNOTATION,
+      idempotentHint: HINT_IS_ANNOTATION,
+      openWorldHint: HINT_IS_ANNOTATION,
+    },
+  },
+)
+
+export const resource = record(
+  {
+    uri: required(word, ""),
+    ...entry,
+    ...readable,
+    size: described("In bytes.", number("integer", 0)),
+    text: described("Its content, so that it needs no handler.", text),
+    file: described("A file that is embedded at build time, as its content.", word),
+    examples: examples(record({ ...example, uri: word, result, notFound, match })),
+  },
+  { hints: { uriTemplate: 'move this entry under "resourceTemplates"' } },
+)
+
+export const resourceTemplate = record(
+  {
+    uriTemplate: described("An RFC 6570 template.", required(word, "")),
+    ...entry,
+    ...readable,
+    parameters: described("A JSON Schema for each variable. Default: string.", byName(jsonSchema)),
+    examples: examples(record({ ...example, uri: required(word, ""), result, notFound, match })),
+  },
+  { hints: { uri: 'did you mean "uriTemplate"?' } },
+)
+
+const argument = record(
+  {
+    name: required(word, ""),
+    title: text,
+    description: text,
+    required: flag,
+    schema: described("Its JSON Schema. Default: string.", jsonSchema),
+  },
+  { hints: { type: 'move it under "schema"', default: 'move it under "schema"' } },
+)
+
+const message = record(
+  {
+    role: required(role, "user"),
+    text: described("{{name}} stands for an argument.", text),
+    resource: described("The URI of one of this server's resources, to embed.", word),
+    file: described("An image, audio or text file that is embedded at build time.", word),
+    mimeType: described("Of the file. Default: by its extension.", word),
+  },
+  { hints: { content: 'write "text", "resource" or "file" beside "role"' } },
+)
+
+/** Clients send every argument as a string, a list or an object as its JSON text. */
+const sentArgument: Shape<string> = {
+  schema: { type: ["string", "number", "boolean", "array", "object"] },
+  read: (value, site, report) =>
+    Array.isArray(value) || isJsonObject(value)
+      ? JSON.stringify(value)
+      : spelled.read(value, site, report),
+}
+
+export const prompt = record({
+  ...entry,
+  arguments: list(located(argument)),
+  messages: described("Its messages, so that it needs no handler.", list(located(message), 1)),
+  examples: examples(
+    record({
+      ...example,
+      arguments: byName(sentArgument),
+      contains: described("Text that its messages hold.", oneOrList(spelled)),
+    }),
+  ),
+})

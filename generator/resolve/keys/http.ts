@@ -1,0 +1,98 @@
+/** The keys under `http`. */
+import { isJsonObject } from "../../../templates/runtime/json.ts"
+import { milliseconds, scopes } from "./common.ts"
+import { record, required } from "./record.ts"
+import { choice, described, list, located, matching, number, refuse } from "./shape.ts"
+import { type Shape, type ValueOf, word } from "./shape.ts"
+
+export const DEFAULT_HTTP = {
+  path: "/mcp",
+  healthPath: "/healthz",
+  sessions: { max: 10_000, idleMs: 1_800_000 },
+} as const
+
+export const ENVIRONMENT_VARIABLE = /\$\{[A-Za-z_]\w*\}/
+
+/** A string that holds `${NAME}` can only be checked when the server starts. */
+const setting = (pattern: RegExp, what: string, hint: string): Shape<string> =>
+  matching(new RegExp(`${pattern.source}|${ENVIRONMENT_VARIABLE.source}`), what, hint)
+
+const path = setting(
+  /^\/[\w.~/-]*$/,
+  "a path such as /mcp",
+  'start it with "/", and use only letters, digits and . _ ~ - /',
+)
+
+const origin = setting(
+  /^[A-Za-z][A-Za-z\d+.-]*:\/\/[^\s/?#*@]+$/,
+  "an origin such as https://app.example.com",
+  'list each origin in full, with no path, closing "/" or "*"',
+)
+
+const host = setting(
+  /^[^\s/?#*@]+$/,
+  "a host such as mcp.example.com",
+  'list each host in full, with no scheme, path or "*"',
+)
+
+const url = setting(/^https?:\/\/\S+$/, "an http or https URL", 'start it with "https://"')
+
+const jwksUrl = setting(
+  /^(?:https:\/\/\S+|http:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?(?:\/\S*)?)$/,
+  "an https URL",
+  "keys that come over plain http can be forged, so it is only for loopback",
+)
+
+const tokens = record({
+  issuer: described('The "iss" that tokens must have.', word),
+  audience: described('The "aud" that tokens must have.', word),
+  jwksUrl: described("Where the issuer publishes its keys.", jwksUrl),
+  jwksFile: described("A file of keys, read when the server starts.", word),
+  resource: described("The server's public URL. Default: the audience.", url),
+  authorizationServers: described("Where clients get tokens. Default: the issuer.", list(url, 1)),
+  scopes: described("What every request needs.", scopes),
+})
+
+/** Left empty, it must not pass for no authorization. */
+const authorization: Shape<ValueOf<typeof tokens> | false> = {
+  schema: { anyOf: [tokens.schema, { const: false }] },
+  readsEmpty: true,
+  read: (value, site, report) => {
+    if (isJsonObject(value)) return tokens.read(value, site, report)
+    const hint = 'give "issuer", "audience" and "jwksUrl", or write false for an open server'
+    return value === false ? value : refuse(value, site, report, "a mapping or false", hint)
+  },
+}
+
+const endpoint = record({
+  path: required(path, ""),
+  name: described("Default: the server's name.", word),
+  modules: described("The stems of the files to serve here. Default: all.", {
+    ...list(located(word), 1),
+    readsEmpty: true,
+  }),
+  scopes: described("What every request to this endpoint needs.", scopes),
+  authorization: described("false opens it to all, and hides its scoped entries.", choice(false)),
+})
+
+const ON_THE_COMMAND_LINE = "give the address when the server starts: --http [host:]port"
+
+export const http = record(
+  {
+    path: described(`Where every module is served. Default: ${DEFAULT_HTTP.path}.`, path),
+    endpoints: described(
+      'Isolated servers on one listener, instead of "path".',
+      list(located(endpoint), 1),
+    ),
+    allowedOrigins: described("The web pages that may call the server.", list(origin)),
+    allowedHosts: described("The server's public names. Loopback is always allowed.", list(host)),
+    healthPath: described(`Default: ${DEFAULT_HTTP.healthPath}.`, path),
+    sessions: record({
+      max: described(`Default: ${DEFAULT_HTTP.sessions.max}.`, number("integer", 1)),
+      idleMs: described(`Default: ${DEFAULT_HTTP.sessions.idleMs}.`, milliseconds(1)),
+    }),
+    stateKey: described("Signs requestState; replicas share it. Default: random.", word),
+    authorization: described("How bearer tokens are checked.", authorization),
+  },
+  { hints: { port: ON_THE_COMMAND_LINE, host: ON_THE_COMMAND_LINE } },
+)

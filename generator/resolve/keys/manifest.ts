@@ -1,0 +1,62 @@
+/** The top-level keys of a manifest file. */
+import type { JsonObject } from "../../../templates/runtime/json.ts"
+import { prompt, resource, resourceTemplate, tool } from "./entries.ts"
+import { http } from "./http.ts"
+import { record } from "./record.ts"
+import { server } from "./server.ts"
+import { anyJson, byName, choice, described, jsonSchema, list, located } from "./shape.ts"
+import { number, type ValueOf, word } from "./shape.ts"
+
+const rootOnly = {
+  server: described("The server's identity, protocols and limits.", server),
+  http: described("How it is served over HTTP. A string may hold ${ENV_NAME}.", http),
+  lint: record({
+    clients: described("The clients whose restrictions are checked.", list(word)),
+    maxTokens: described("The most that the lists may cost.", number("integer", 1)),
+    rules: byName(choice("off", "info", "warning", "error")),
+  }),
+  paths: record({
+    generated: described("The output folder, from this file.", word),
+    handlers: described("The handlers' folder, from this file.", word),
+  }),
+}
+
+export const ROOT_ONLY_KEYS: ReadonlyArray<string> = Object.keys(rootOnly)
+
+const IMPORT_IT = "mcpgen import turns this file into a manifest"
+
+export const manifest = record(
+  {
+    $schema: described("For editors.", anyJson),
+    mcpgen: described("The version of the manifest's format.", choice(1)),
+    ...rootOnly,
+    include: described("More manifest files, each a module.", list(located(word))),
+    schemas: described('Shared JSON Schemas, used as $ref: "#/schemas/Name".', byName(jsonSchema)),
+    tools: list(located(tool)),
+    resources: list(located(resource)),
+    resourceTemplates: list(located(resourceTemplate)),
+    prompts: list(located(prompt)),
+  },
+  {
+    hints: {
+      name: 'move it under "server"',
+      version: 'move it under "server"',
+      $defs: 'did you mean "schemas"?',
+      definitions: 'did you mean "schemas"?',
+      jsonrpc: IMPORT_IT,
+      result: IMPORT_IT,
+      nextCursor: IMPORT_IT,
+      info: IMPORT_IT,
+      components: IMPORT_IT,
+    },
+  },
+)
+
+export type Manifest = ValueOf<typeof manifest>
+
+/** The content of manifest.schema.json. Draft-07 is what every editor reads. */
+export const manifestSchema: JsonObject = {
+  $schema: "http://json-schema.org/draft-07/schema#",
+  title: "mcpgen manifest",
+  ...manifest.schema,
+}

@@ -1,0 +1,72 @@
+/** The keys under `server`. */
+import type { Limits, ServerSettings } from "../../../templates/runtime/settings.ts"
+import { icons, milliseconds } from "./common.ts"
+import { record, required } from "./record.ts"
+import { anyMapping, byName, choice, described, flag, list, matching } from "./shape.ts"
+import { number, spelled, text, word } from "./shape.ts"
+
+export const PROTOCOLS: ServerSettings["protocols"] = [
+  "2026-07-28",
+  "2025-11-25",
+  "2025-06-18",
+  "2025-03-26",
+  "2024-11-05",
+]
+
+export const DEFAULT_LIMITS: Limits = {
+  requestBytes: 4 * 1024 * 1024,
+  depth: 64,
+  concurrency: 256,
+  timeoutMs: 60_000,
+  drainMs: 10_000,
+}
+
+const limit = (key: keyof Limits, meaning: string, shape = number("integer", 1)) =>
+  described(`${meaning} Default: ${DEFAULT_LIMITS[key]}.`, shape)
+
+const cached = record({ ttlMs: required(number("integer", 0), 0) })
+
+const extensionName = matching(
+  /^[^/\s]+\/\S+$/,
+  "a prefix and a name",
+  'name it like "com.example/feature"',
+)
+
+export const server = record({
+  name: described("The server's name. Default: the file's stem.", word),
+  version: described("The server's own version. Default: 0.0.0.", spelled),
+  title: described("A name for people.", text),
+  description: text,
+  websiteUrl: text,
+  icons,
+  instructions: described("Tells the model how to use the server.", text),
+  extensions: described(
+    "Protocol extensions to declare, with their settings.",
+    byName(anyMapping, extensionName),
+  ),
+  protocols: described(
+    "The MCP versions to speak, the preferred one first. Default: all.",
+    list(choice(...PROTOCOLS), 1),
+  ),
+  cache: described(
+    "How long a client may keep each list.",
+    record({
+      discover: cached,
+      tools: cached,
+      resources: cached,
+      resourceTemplates: cached,
+      prompts: cached,
+    }),
+  ),
+  validation: record({
+    formats: described('Refuse strings that break their "format". Default: false.', flag),
+    coerce: described("Repair arguments sent as the wrong JSON type. Default: false.", flag),
+  }),
+  limits: record({
+    requestBytes: limit("requestBytes", "The largest request."),
+    depth: limit("depth", "The deepest nesting in a request."),
+    concurrency: limit("concurrency", "The most calls that run at once."),
+    timeoutMs: limit("timeoutMs", "How long a handler may run.", milliseconds(1)),
+    drainMs: limit("drainMs", "How long running calls get at shutdown.", milliseconds(0)),
+  }),
+})

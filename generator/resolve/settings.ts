@@ -1,0 +1,42 @@
+/** The root file's `server`, `lint` and `paths`, with their defaults. */
+import { posix } from "node:path"
+import type { Report } from "../diagnostics/report.ts"
+import { at } from "../diagnostics/site.ts"
+import type { Project } from "../load/project.ts"
+import type { ModuleFile } from "./includes.ts"
+import { DEFAULT_LIMITS, PROTOCOLS } from "./keys/server.ts"
+import type { Model } from "./model.ts"
+
+const pathsOf = (root: ModuleFile, project: Project, report: Report): Model["paths"] => {
+  const [generated, handlers] = (["generated", "handlers"] as const).map((key) => {
+    const path = root.written.paths?.[key]
+    return path === undefined ? key : project.pathOf(path, root.site)
+  }) as [string, string]
+  if (posix.relative(generated, handlers).split("/")[0] !== "..") {
+    const message = "the handlers would lie inside the generated folder"
+    const hint = "give the generated code a folder of its own"
+    report.error(at(root.site, "paths"), "conflicting-keys", message, hint)
+  }
+  return { generated, handlers }
+}
+
+export const settingsOf = (
+  root: ModuleFile,
+  project: Project,
+  report: Report,
+): Pick<Model, "server" | "validation" | "lint" | "paths"> => {
+  const { validation, limits, protocols, ...identity } = root.written.server ?? {}
+  const [preferred, ...others] = new Set(protocols)
+  return {
+    server: {
+      name: root.name,
+      version: "0.0.0",
+      ...identity,
+      protocols: preferred ? [preferred, ...others] : PROTOCOLS,
+      limits: { ...DEFAULT_LIMITS, ...limits },
+    },
+    validation: { formats: false, coerce: false, ...validation },
+    lint: { rules: {}, ...root.written.lint },
+    paths: pathsOf(root, project, report),
+  }
+}
