@@ -1,6 +1,7 @@
 /** The parts of a schema as clients see it, each traced back to where the manifest writes it. */
 import { isJsonObject, type Json, ownValue } from "../../templates/runtime/json.ts"
 import { at, keyAt, type Path, type Site, valueAt } from "../diagnostics/site.ts"
+import { writtenSubschemas } from "../resolve/schema/keywords.ts"
 import type { Definition, ResolvedSchema } from "../resolve/schema/model.ts"
 
 export interface Subschema {
@@ -11,30 +12,13 @@ export interface Subschema {
   readonly property?: string
 }
 
-const HOLD_SCHEMAS = new Set(
-  (
-    "items prefixItems additionalItems unevaluatedItems contains additionalProperties " +
-    "unevaluatedProperties propertyNames allOf anyOf oneOf not if then else"
-  ).split(" "),
-)
-
-const HOLD_NAMED_SCHEMAS = new Set(
-  "properties patternProperties dependentSchemas dependencies $defs definitions".split(" "),
-)
-
 const listSubschemas = (root: Json): Array<Subschema> => {
   const found: Array<Subschema> = [{ value: root, path: [] }]
   for (const { value, path } of found) {
     if (!isJsonObject(value)) continue
-    for (const [keyword, held] of Object.entries(value)) {
-      if (HOLD_NAMED_SCHEMAS.has(keyword) && isJsonObject(held)) {
-        for (const [name, child] of Object.entries(held)) {
-          const named = keyword === "properties" && { property: name }
-          found.push({ value: child, path: [...path, keyword, name], ...named })
-        }
-      } else if (HOLD_SCHEMAS.has(keyword) && Array.isArray(held)) {
-        found.push(...held.map((child, i) => ({ value: child, path: [...path, keyword, i] })))
-      } else if (HOLD_SCHEMAS.has(keyword)) found.push({ value: held, path: [...path, keyword] })
+    for (const [steps, child] of writtenSubschemas(value)) {
+      const named = steps[0] === "properties" && { property: String(steps[1]) }
+      found.push({ value: child, path: [...path, ...steps], ...named })
     }
   }
   return found
@@ -69,7 +53,7 @@ export const siteOf = ({ root, site, definitions }: ResolvedSchema, path: Path):
   }
   const [first, name, ...rest] = path
   const broughtIn =
-    (first === "$defs" || first === "definitions") &&
+    first === "$defs" &&
     valueAt(at(site, first, name ?? "")) === undefined &&
     [...definitions.values()].find((definition) => definition.shared && definition.name === name)
   return broughtIn ? follow(broughtIn.site, broughtIn.schema, rest) : follow(site, root, path)

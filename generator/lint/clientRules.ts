@@ -4,7 +4,7 @@ import { at, type Path } from "../diagnostics/site.ts"
 import { quoted } from "../diagnostics/suggest.ts"
 import type { Model, ToolModel } from "../resolve/model.ts"
 import { siteOf, subschemasOf } from "./advertised.ts"
-import { eachTool, type Finding, type Rule } from "./rule.ts"
+import { argumentsOf, eachTool, type Finding, nameOf, type Rule } from "./rule.ts"
 
 export const CLIENTS = ["claude", "openai", "copilot", "cursor", "gemini"] as const
 
@@ -14,8 +14,6 @@ export interface ClientRule extends Rule {
   /** Where the restriction is reported, and the month in which that was read. */
   readonly source: readonly [where: string, read: string]
 }
-
-const nameOf = (tool: ToolModel): string => quoted(tool.descriptor.name)
 
 /** `faultOf` finishes a sentence that starts with the tool's name. */
 const eachName = (faultOf: (name: string, model: Model) => string | false): Rule["check"] =>
@@ -53,9 +51,6 @@ const oncePerTool =
   (check: Rule["check"]): Rule["check"] =>
   (model) =>
     check(model).filter((finding, i, all) => finding.entries?.[0] !== all[i - 1]?.entries?.[0])
-
-const argumentsOf = ({ descriptor: { inputSchema } }: ToolModel): JsonObject =>
-  isJsonObject(inputSchema.properties) ? inputSchema.properties : {}
 
 const TYPING_KEYWORDS = ["type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf"]
 
@@ -132,7 +127,7 @@ export const CLIENT_RULES: ReadonlyArray<ClientRule> = [
     name: "root-combinator",
     severity: "error",
     clients: ["claude", "openai"],
-    source: ["makenotion/notion-mcp-server#341", "2026-12"],
+    source: ["makenotion/notion-mcp-server#341, langchain-ai/langchainjs#9804", "2026-12"],
     fix: "list every argument under `properties` and move the choice into one of them, or split the tool",
     check: rootKeywords(["anyOf", "oneOf", "allOf"], "Claude and OpenAI refuse the whole request"),
   },

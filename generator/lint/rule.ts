@@ -1,15 +1,24 @@
 /** What a lint rule is, and how its findings become diagnostics under the manifest's settings. */
-import { ownValue } from "../../templates/runtime/json.ts"
+import { isJsonObject, type JsonObject, ownValue } from "../../templates/runtime/json.ts"
 import { type Diagnostic, diagnosticAt, type Severity } from "../diagnostics/report.ts"
 import type { Site } from "../diagnostics/site.ts"
-import type { Model, ToolModel } from "../resolve/model.ts"
+import { quoted } from "../diagnostics/suggest.ts"
+import type {
+  Model,
+  PromptModel,
+  ResourceModel,
+  TemplateModel,
+  ToolModel,
+} from "../resolve/model.ts"
+
+export type Entry = ToolModel | ResourceModel | TemplateModel | PromptModel
 
 export interface Finding {
   readonly site: Site
   /** What is wrong, and why it matters. */
   readonly message: string
   /** The entries that it is about. The `lint.ignore` of any one of them silences it. */
-  readonly entries?: ReadonlyArray<{ readonly ignoredRules: ReadonlyArray<string> }>
+  readonly entries?: ReadonlyArray<Entry>
 }
 
 export interface Rule {
@@ -19,8 +28,29 @@ export interface Rule {
   readonly check: (model: Model) => ReadonlyArray<Finding>
 }
 
+export const nameOf = (entry: Entry): string => quoted(entry.descriptor.name)
+
+/** In lower case: `getUserID`, `get-user-id` and `get_user_id` have the same words. */
+export const wordsOf = (text: string): Array<string> =>
+  text
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+
+export const entriesOf = (model: Model): Array<Entry> =>
+  model.modules.flatMap(({ tools, resources, resourceTemplates, prompts }) => [
+    ...tools,
+    ...resources,
+    ...resourceTemplates,
+    ...prompts,
+  ])
+
 export const toolsOf = (model: Model): Array<ToolModel> =>
   model.modules.flatMap((module) => module.tools)
+
+/** The tool's top-level properties, as clients see them. */
+export const argumentsOf = ({ descriptor: { inputSchema } }: ToolModel): JsonObject =>
+  isJsonObject(inputSchema.properties) ? inputSchema.properties : {}
 
 /** A rule's `check`, from a check of one tool. */
 export const eachTool =

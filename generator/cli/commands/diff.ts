@@ -1,0 +1,40 @@
+/** `mcpgen diff`: what a change to the manifest does to existing clients. */
+import { diff } from "../../diff/diff.ts"
+import { type ChangeFormat, formatChanges, isBreaking, summaryOf } from "../../diff/format.ts"
+import { sourceOf } from "../../diff/revision.ts"
+import { findManifest } from "../../load/locate.ts"
+import { resolveManifest } from "../../resolve/manifest.ts"
+import { printDiagnostics } from "../output.ts"
+
+export const run = (
+  old: string,
+  manifest: string | undefined,
+  { format }: { readonly format: ChangeFormat },
+): number => {
+  const cwd = process.cwd()
+  const source = sourceOf(old, manifest, cwd)
+  if (!source) {
+    console.error(`mcpgen: ${JSON.stringify(old)} is neither a file nor a git revision here.`)
+    console.error("In a shallow clone, fetch the revision first.")
+    return 2
+  }
+  const after = resolveManifest(manifest ?? findManifest(cwd))
+  const before = source.isAbsent
+    ? after
+    : resolveManifest(source.path, source.reader && { reader: source.reader })
+  if (!before.model || !after.model) {
+    const errors = (after.model ? before : after).diagnostics.filter(
+      ({ severity }) => severity === "error",
+    )
+    printDiagnostics(errors, format === "markdown" ? "text" : format)
+    console.error(
+      `Nothing was compared: these errors are in ${after.model ? old : "the new manifest"}.`,
+    )
+    return 1
+  }
+  if (source.isAbsent) console.error(`${old} has no such manifest, so the server had no clients.`)
+  const changes = diff(before.model, after.model)
+  process.stdout.write(`${formatChanges(changes, format)}\n`)
+  if (format === "json") console.error(summaryOf(changes))
+  return changes.some(isBreaking) ? 1 : 0
+}

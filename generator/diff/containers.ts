@@ -1,0 +1,128 @@
+/** Compares what two schemas say of arrays and objects. */
+import { ownValue } from "../../templates/runtime/json.ts"
+import { type Descend, gap, type Gap, under, unproved } from "./gap.ts"
+import { countGaps } from "./scalars.ts"
+import type { Shape } from "./shape.ts"
+import {
+  declaredOf,
+  isEmpty,
+  itemOf,
+  limitsOn,
+  ofType,
+  type Parts,
+  propertyOf,
+  requiredOf,
+  together,
+} from "./values.ts"
+
+const containsGaps = (inner: Parts, outer: Shape): Array<Gap> => {
+  const isKept = (part: Shape): boolean =>
+    part.contains?.id === outer.contains?.id &&
+    (part.minContains ?? 1) >= (outer.minContains ?? 1) &&
+    (part.maxContains ?? Infinity) <= (outer.maxContains ?? Infinity)
+  return !outer.contains || inner.some(isKept) ? [] : [unproved("contains")]
+}
+
+export const arrayGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> => {
+  const fixed = Math.max(...[...inner, outer].map(({ prefixItems = [] }) => prefixItems.length))
+  const gaps = containsGaps(inner, outer)
+  let most = Math.min(...inner.map(({ maxItems = Infinity }) => maxItems))
+  // The position after the last fixed one stands for all the rest.
+  for (let index = 0; index <= fixed && index < most; index++) {
+    const item = itemOf(inner, index)
+    const needed = outer.prefixItems?.[index] ?? outer.items
+    if (isEmpty(item)) most = index
+    else if (needed) gaps.push(...under(index < fixed ? `[${index}]` : "[]", descend(item, needed)))
+  }
+  if (outer.uniqueItems && most > 1 && !inner.some(({ uniqueItems }) => uniqueItems)) {
+    gaps.push(gap("certain", "uniqueItems", "false", "true"))
+  }
+  return [...gaps, ...countGaps(inner, outer, "Items", { most })]
+}
+
+/** It lists its properties and says nothing of others, so no client was told of another name. */
+const listsItsNames = (parts: Parts): boolean =>
+  parts.some(({ properties }) => properties) &&
+  !parts.some((part) => part.additionalProperties ?? part.if ?? part.dependentSchemas)
+
+const namedGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> => {
+  const [declared, required] = [declaredOf(inner), requiredOf(inner)]
+  const needed = requiredOf([outer])
+  return [...new Set([...declaredOf([outer, ...inner]), ...needed])].flatMap((name) => {
+    const own = propertyOf(inner, name)
+    const limits = limitsOn(outer, name)
+    const isMentioned = declared.has(name) || required.has(name) || own.length > 0
+    const presence = required.has(name)
+      ? "required"
+      : isEmpty(own)
+        ? "not allowed"
+        : declared.has(name)
+          ? "optional"
+          : "undeclared"
+    const gaps =
+      needed.has(name) && !required.has(name)
+        ? [gap("certain", "presence", presence, "required")]
+        : []
+    if (!isMentioned && listsItsNames(inner) && limits.length > 0) {
+      if (gaps.length === 0)
+        gaps.push(
+          gap(
+            "undeclared",
+            "presence",
+            presence,
+            isEmpty(together(limits)) ? "not allowed" : "optional",
+          ),
+        )
+    } else if (presence !== "not allowed" && isEmpty(together(limits))) {
+      gaps.push(gap("certain", "presence", presence, "not allowed"))
+    } else gaps.push(...limits.flatMap((limit) => descend(own, limit)))
+    return under(`.${name}`, gaps)
+  })
+}
+
+/** The properties that neither schema declares. */
+const unnamedGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> => {
+  const { patternProperties: patterns = new Map<string, Shape>(), additionalProperties } = outer
+  const gaps = [...patterns].flatMap(([pattern, limit]) => {
+    const own = inner.map((part) =>
+      part.patternProperties?.size
+        ? part.patternProperties.get(pattern)
+        : part.additionalProperties,
+    )
+    return descend(together(own), limit)
+  })
+  if (additionalProperties) {
+    const own = together(
+      inner
+        .filter((part) => [...(part.patternProperties?.keys() ?? [])].every((p) => patterns.has(p)))
+        .map((part) => part.additionalProperties),
+    )
+    if (!isEmpty(own) && isEmpty(together([additionalProperties]))) {
+      gaps.push(gap("certain", "presence", "allowed", "not allowed"))
+    } else gaps.push(...descend(own, additionalProperties))
+  }
+  return under(".*", gaps)
+}
+
+const dependencyGaps = (inner: Parts, outer: Shape): Array<Gap> =>
+  Object.entries(outer.dependentRequired ?? {}).flatMap(([name, needed]) => {
+    const own = inner.flatMap((part) => ownValue(part.dependentRequired ?? {}, name) ?? [])
+    const present = new Set([name, ...own, ...requiredOf(inner)])
+    return needed.every((other) => present.has(other)) || isEmpty(propertyOf(inner, name))
+      ? []
+      : under(`.${name}`, [
+          gap("certain", "dependentRequired", own.join(", ") || "none", needed.join(", ")),
+        ])
+  })
+
+export const objectGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> => {
+  const names = together([ofType("string"), ...inner.map((part) => part.propertyNames)])
+  const keepsNames = !outer.propertyNames || descend(names, outer.propertyNames).length === 0
+  return [
+    ...namedGaps(inner, outer, descend),
+    ...unnamedGaps(inner, outer, descend),
+    ...dependencyGaps(inner, outer),
+    ...countGaps(inner, outer, "Properties", { least: requiredOf(inner).size }),
+    ...(keepsNames ? [] : [unproved("propertyNames")]),
+  ]
+}

@@ -1,0 +1,143 @@
+/** Everything that differs between two models, as an existing client meets it. */
+import { matchTemplate } from "../../templates/runtime/uriTemplate/match.ts"
+import { keyAt } from "../diagnostics/site.ts"
+import { quoted } from "../diagnostics/suggest.ts"
+import type { Model, ModuleModel } from "../resolve/model.ts"
+import {
+  type Change,
+  compareOpaque,
+  compareScopes,
+  compareWording,
+  LEVELS,
+  type Notes,
+  notesOn,
+} from "./change.ts"
+import { comparePrompts, compareResources, compareTemplates, templateOf } from "./readables.ts"
+import { compareHttp, compareServers, isServedOn } from "./settings.ts"
+import { compareTools } from "./tools.ts"
+
+type List = "tools" | "resources" | "resourceTemplates" | "prompts"
+type Entry<L extends List = List> = ModuleModel[L][number]
+type Models = readonly [before: Model, after: Model]
+
+interface Kind<L extends List> {
+  readonly list: L
+  readonly noun: string
+  /** How a client addresses it. */
+  readonly keyOf: (entry: Entry<L>) => string
+  readonly compare: (notes: Notes, entries: readonly [Entry<L>, Entry<L>], models: Models) => void
+  /** An entry with another key that is the same one, edited. */
+  readonly isSuccessor?: (old: Entry<L>, current: Entry<L>) => boolean
+}
+
+interface Placed<E> {
+  readonly entry: E
+  readonly module: string
+}
+
+/** An entry may move between modules: only the endpoints that serve it matter. */
+const compareReach = (
+  notes: Notes,
+  old: Placed<Entry>,
+  current: Placed<Entry>,
+  [before, after]: Models,
+): void => {
+  for (const endpoint of after.http.endpoints) {
+    const oldEndpoint = before.http.endpoints.find(({ path }) => path === endpoint.path)
+    if (!oldEndpoint) continue
+    const was = isServedOn(before.http, oldEndpoint, old.module, old.entry.scopes)
+    if (was === isServedOn(after.http, endpoint, current.module, current.entry.scopes)) continue
+    const message = `is ${was ? "no longer" : "now"} served on ${quoted(endpoint.path)}`
+    notes.add(was ? "breaking" : "compatible", "endpoint", message)
+  }
+}
+
+const noteRemoval = (notes: Notes, { descriptor }: Entry, { modules }: Model): void => {
+  const heir =
+    "uri" in descriptor &&
+    modules
+      .flatMap(({ resourceTemplates }) => resourceTemplates)
+      .find((template) => matchTemplate(templateOf(template), descriptor.uri))
+  if (!heir) return notes.add("breaking", "removed", "was removed")
+  const message = `is no longer listed, though ${quoted(heir.descriptor.uriTemplate)} matches it`
+  notes.add("possibly-breaking", "removed", message, heir.site)
+}
+
+const compareKind = <L extends List>(
+  changes: Array<Change>,
+  models: Models,
+  kind: Kind<L>,
+): void => {
+  const byKey = ({ modules }: Model): Map<string, Placed<Entry<L>>> =>
+    new Map(
+      modules.flatMap((module) =>
+        module[kind.list].map(
+          (entry: Entry<L>) => [kind.keyOf(entry), { entry, module: module.name }] as const,
+        ),
+      ),
+    )
+  const [before, after] = models
+  const [olds, currents] = [byKey(before), byKey(after)]
+  const added = new Set([...currents].flatMap(([key, placed]) => (olds.has(key) ? [] : [placed])))
+  for (const [key, old] of olds) {
+    const subject = `${kind.noun} ${quoted(key)}`
+    const current =
+      currents.get(key) ??
+      (kind.isSuccessor && [...added].find(({ entry }) => kind.isSuccessor?.(old.entry, entry)))
+    if (!current) {
+      const module = after.modules.find(({ name }) => name === old.module) ?? after
+      noteRemoval(notesOn(changes, subject, keyAt(module.site, kind.list)), old.entry, after)
+      continue
+    }
+    added.delete(current)
+    const notes = notesOn(changes, subject, current.entry.site)
+    const [was, now]: readonly [Entry, Entry] = [old.entry, current.entry]
+    kind.compare(notes, [old.entry, current.entry], models)
+    compareScopes(notes, was.scopes, now.scopes)
+    compareReach(notes, old, current, models)
+    compareOpaque(notes, "_meta", was.descriptor._meta, now.descriptor._meta)
+    compareWording(notes, was.descriptor, now.descriptor, ["title", "description", "icons"])
+  }
+  for (const { entry } of added) {
+    notesOn(changes, `${kind.noun} ${quoted(kind.keyOf(entry))}`, entry.site).add(
+      "compatible",
+      "added",
+      "was added",
+    )
+  }
+}
+
+/** The gravest first. */
+export const diff = (before: Model, after: Model): Array<Change> => {
+  const changes: Array<Change> = []
+  const models = [before, after] as const
+  const byName = ({ descriptor }: Entry): string => descriptor.name
+  compareServers(changes, before, after)
+  compareHttp(changes, before, after)
+  compareKind(changes, models, {
+    list: "tools",
+    noun: "tool",
+    keyOf: byName,
+    compare: compareTools,
+  })
+  compareKind(changes, models, {
+    list: "resources",
+    noun: "resource",
+    keyOf: ({ descriptor }) => descriptor.uri,
+    compare: compareResources,
+  })
+  compareKind(changes, models, {
+    list: "resourceTemplates",
+    noun: "template",
+    keyOf: ({ descriptor }) => descriptor.uriTemplate,
+    compare: compareTemplates,
+    isSuccessor: (old, current) => byName(old) === byName(current),
+  })
+  compareKind(changes, models, {
+    list: "prompts",
+    noun: "prompt",
+    keyOf: byName,
+    compare: comparePrompts,
+  })
+  return changes.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level))
+}

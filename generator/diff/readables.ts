@@ -1,0 +1,97 @@
+/** Compares two versions of a resource, a template or a prompt. */
+import { matchTemplate } from "../../templates/runtime/uriTemplate/match.ts"
+import { parseTemplate, type Template } from "../../templates/runtime/uriTemplate/parse.ts"
+import { at } from "../diagnostics/site.ts"
+import { quoted } from "../diagnostics/suggest.ts"
+import type { Model, PromptModel, ResourceModel, TemplateModel } from "../resolve/model.ts"
+import { compareWording, type Notes, wasNow } from "./change.ts"
+import { compareSchemas } from "./schemas.ts"
+import { canonical, type Side } from "./shape.ts"
+
+type Pair<T> = readonly [T, T]
+
+const compareListing = (
+  notes: Notes,
+  [before, after]: Pair<ResourceModel | TemplateModel>,
+): void => {
+  compareWording(notes, before.descriptor, after.descriptor, ["name", "annotations"])
+  const [was, now] = [before.descriptor.mimeType, after.descriptor.mimeType]
+  if (was === now) return
+  const level =
+    was === undefined ? "compatible" : now === undefined ? "possibly-breaking" : "breaking"
+  notes.add(level, "mime-type", wasNow("mimeType", was, now), at(after.site, "mimeType"))
+}
+
+export const compareResources = (notes: Notes, [before, after]: Pair<ResourceModel>): void => {
+  compareListing(notes, [before, after])
+  compareWording(notes, before, after, ["content"])
+  if (!after.content) compareWording(notes, before.descriptor, after.descriptor, ["size"])
+}
+
+/** `isClosed`: a name that is not declared is refused, as in a URI's query. */
+const sideOf = (
+  { parameters }: TemplateModel | PromptModel,
+  model: Model,
+  isClosed: boolean,
+): Side => {
+  const root = Object.assign({}, parameters.root, isClosed && { additionalProperties: false })
+  return { schema: { ...parameters, root }, formats: model.validation.formats, isText: true }
+}
+
+export const templateOf = ({ descriptor, lists }: TemplateModel): Template =>
+  parseTemplate(descriptor.uriTemplate, lists)
+
+/** Whether the old template's URIs all match, with the same values. A query has no order. */
+const keepsUris = (old: Template, current: Template): boolean => {
+  const query = new Set(current.query.map(canonical))
+  return (
+    canonical(old.steps) === canonical(current.steps) &&
+    old.query.every((variable) => query.has(canonical(variable))) &&
+    old.queryOpeners.every((opener) => current.queryOpeners.includes(opener))
+  )
+}
+
+export const compareTemplates = (
+  notes: Notes,
+  [before, after]: Pair<TemplateModel>,
+  [oldModel, newModel]: Pair<Model>,
+): void => {
+  compareListing(notes, [before, after])
+  const [old, current] = [templateOf(before), templateOf(after)]
+  const [was, now] = [before.descriptor.uriTemplate, after.descriptor.uriTemplate]
+  const site = at(after.site, "uriTemplate")
+  if (was !== now && !keepsUris(old, current)) {
+    const lost = [before.sample ?? [], before.examples]
+      .flat()
+      .find(({ uri }) => !matchTemplate(current, uri))
+    const hasLostQuery = old.query.some(
+      ({ name }) => !current.variables.some((v) => v.name === name),
+    )
+    const level = lost || hasLostQuery ? "breaking" : "possibly-breaking"
+    const proof = lost ? `, which ${quoted(lost.uri)} does not match` : ""
+    return notes.add(level, "uri", wasNow("uriTemplate", was, now) + proof, site)
+  }
+  if (was !== now && !keepsUris(current, old)) {
+    notes.add("compatible", "uri", wasNow("uriTemplate", was, now), site)
+  }
+  compareSchemas(notes, "input", sideOf(before, oldModel, true), sideOf(after, newModel, true))
+}
+
+export const comparePrompts = (
+  notes: Notes,
+  [before, after]: Pair<PromptModel>,
+  [oldModel, newModel]: Pair<Model>,
+): void => {
+  compareSchemas(notes, "input", sideOf(before, oldModel, false), sideOf(after, newModel, false))
+  compareWording(notes, before, after, ["messages"])
+  for (const [index, { name, title }] of (after.descriptor.arguments ?? []).entries()) {
+    const old = before.descriptor.arguments?.find((argument) => argument.name === name)
+    if (!old || old.title === title) continue
+    notes.add(
+      "wording",
+      "wording",
+      `input ${quoted(name)}: title changed`,
+      at(after.site, "arguments", index),
+    )
+  }
+}

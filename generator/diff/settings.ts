@@ -1,0 +1,136 @@
+/** Compares the `server` and `http` sections. */
+import type {
+  AuthorizationSettings,
+  EndpointSettings,
+  HttpSettings,
+} from "../../templates/runtime/settings.ts"
+import { at, keyAt, valueAt } from "../diagnostics/site.ts"
+import { quoted } from "../diagnostics/suggest.ts"
+import type { Model } from "../resolve/model.ts"
+import {
+  type Change,
+  compareLimit,
+  compareOpaque,
+  compareScopes,
+  compareSets,
+  compareWording,
+  type Notes,
+  notesOn,
+  wasNow,
+} from "./change.ts"
+import { canonical } from "./shape.ts"
+
+export const compareServers = (changes: Array<Change>, before: Model, after: Model): void => {
+  const notes = notesOn(changes, "server", keyAt(after.site, "server"))
+  const [old, current] = [before.server, after.server]
+  // An unwritten name is the file's, which differs between two copies.
+  if ([before, after].some(({ site }) => valueAt(at(site, "server", "name")) !== undefined)) {
+    compareWording(notes, old, current, ["name"])
+  }
+  compareWording(notes, old, current, [
+    "title",
+    "description",
+    "instructions",
+    "websiteUrl",
+    "icons",
+  ])
+  compareSets(notes, "protocols", old.protocols, current.protocols)
+  compareOpaque(notes, "extensions", old.extensions, current.extensions)
+  for (const limit of ["requestBytes", "depth", "concurrency", "timeoutMs"] as const) {
+    compareLimit(notes, ["limits", limit], old.limits[limit], current.limits[limit])
+  }
+  if (canonical(old.cache ?? {}) !== canonical(current.cache ?? {})) {
+    notes.add("compatible", "cache", "cache changed", keyAt(notes.site, "cache"))
+  }
+  const [was, now] = [before.validation.coerce, after.validation.coerce]
+  if (was !== now) {
+    const message = wasNow("validation.coerce", was, now)
+    notes.add(
+      was ? "breaking" : "compatible",
+      "validation",
+      message,
+      keyAt(notes.site, "validation"),
+    )
+  }
+}
+
+const authorizationOf = (
+  http: HttpSettings,
+  endpoint: EndpointSettings,
+): AuthorizationSettings | undefined => (endpoint.authorization ?? http.authorization) || undefined
+
+/** An endpoint that asks for no token hides the entries that have scopes. */
+export const isServedOn = (
+  http: HttpSettings,
+  endpoint: EndpointSettings,
+  module: string,
+  scopes: ReadonlyArray<string>,
+): boolean =>
+  (endpoint.modules?.includes(module) ?? true) &&
+  !(scopes.length > 0 && (endpoint.authorization ?? http.authorization) === false)
+
+const compareTokens = (
+  notes: Notes,
+  old: AuthorizationSettings,
+  current: AuthorizationSettings,
+): void => {
+  const site = keyAt(notes.site, "authorization")
+  for (const key of ["issuer", "audience", "resource", "jwksUrl", "jwksFile"] as const) {
+    if (old[key] === current[key]) continue
+    const level = key === "issuer" || key === "audience" ? "breaking" : "possibly-breaking"
+    notes.add(level, "authorization", wasNow(key, old[key], current[key]), at(site, key))
+  }
+  compareSets(
+    { ...notes, site },
+    "authorizationServers",
+    old.authorizationServers,
+    current.authorizationServers,
+    { added: "compatible", removed: "possibly-breaking" },
+  )
+}
+
+const compareEndpoints = (changes: Array<Change>, before: Model, after: Model): void => {
+  const site = keyAt(after.site, "http")
+  const notesFor = ({ path }: EndpointSettings, index?: number): Notes =>
+    notesOn(
+      changes,
+      `endpoint ${quoted(path)}`,
+      index === undefined ? site : at(site, "endpoints", index),
+    )
+  for (const old of before.http.endpoints) {
+    if (after.http.endpoints.some(({ path }) => path === old.path)) continue
+    notesFor(old).add("breaking", "removed", "was removed")
+  }
+  for (const [index, current] of after.http.endpoints.entries()) {
+    const notes = notesFor(current, index)
+    const old = before.http.endpoints.find(({ path }) => path === current.path)
+    if (!old) {
+      notes.add("compatible", "added", "was added")
+      continue
+    }
+    compareWording(notes, old, current, ["name"])
+    const [was, now] = [authorizationOf(before.http, old), authorizationOf(after.http, current)]
+    if (was && now) {
+      const oldScopes = [...(was.scopes ?? []), ...(old.scopes ?? [])]
+      compareScopes(notes, oldScopes, [...(now.scopes ?? []), ...(current.scopes ?? [])])
+    } else if (now) notes.add("breaking", "authorization", "now needs a token")
+    else if (was) notes.add("compatible", "authorization", "no longer needs a token")
+  }
+}
+
+export const compareHttp = (changes: Array<Change>, before: Model, after: Model): void => {
+  compareEndpoints(changes, before, after)
+  const notes = notesOn(changes, "http", keyAt(after.site, "http"))
+  const [old, current] = [before.http, after.http]
+  if (old.authorization && current.authorization)
+    compareTokens(notes, old.authorization, current.authorization)
+  compareSets(notes, "allowedOrigins", old.allowedOrigins, current.allowedOrigins)
+  compareSets(notes, "allowedHosts", old.allowedHosts, current.allowedHosts)
+  for (const limit of ["max", "idleMs"] as const) {
+    compareLimit(notes, ["sessions", limit], old.sessions[limit], current.sessions[limit])
+  }
+  if (old.healthPath !== current.healthPath) {
+    const message = wasNow("healthPath", old.healthPath, current.healthPath)
+    notes.add("possibly-breaking", "health-path", message, at(notes.site, "healthPath"))
+  }
+}

@@ -1,0 +1,96 @@
+/** Rules for every kind of entry, and for the manifest as a whole. */
+import { at, keyAt, type Site } from "../diagnostics/site.ts"
+import { quoted } from "../diagnostics/suggest.ts"
+import type { Model, ResourceModel } from "../resolve/model.ts"
+import { entriesOf, type Finding, nameOf, type Rule } from "./rule.ts"
+
+const LONGEST_FAMILY = 9
+
+/** Resources whose URIs differ in one segment. */
+const resourceFamilies = ({ modules }: Model): Array<Finding> => {
+  const families = new Map<string, Array<ResourceModel>>()
+  for (const resource of modules.flatMap(({ resources }) => resources)) {
+    const pieces = resource.descriptor.uri.split(/([:/?=&]+)/)
+    // Even pieces are segments, and the first of them is the scheme.
+    for (let index = 2; index < pieces.length; index += 2) {
+      const template = pieces.with(index, "{id}").join("")
+      const family = families.get(template) ?? []
+      families.set(template, family)
+      family.push(resource)
+    }
+  }
+  return [...families]
+    .filter(([, family]) => family.length > LONGEST_FAMILY)
+    .map(([template, family]) => ({
+      site: at(family[0]!.site, "uri"),
+      message: `${family.length} resources have the form ${quoted(template)}, and each lengthens the list`,
+      entries: family,
+    }))
+}
+
+/** A reference to a part of a shared schema uses that schema. */
+const sharedSchemaAt = ({ document, path }: Site): string =>
+  JSON.stringify([document.file, path.slice(0, 2)])
+
+const unusedSchemas = ({ modules }: Model): Array<Finding> => {
+  const schemas = modules.flatMap(({ tools, resourceTemplates, prompts }) => [
+    ...tools.flatMap(({ input, output, failure }) => [input, output ?? [], failure ?? []].flat()),
+    ...[...resourceTemplates, ...prompts].map(({ parameters }) => parameters),
+  ])
+  const reached = new Set<unknown>(schemas.map(({ root }) => root))
+  const used = new Set<string>()
+  for (const value of reached) {
+    if (typeof value !== "object" || value === null) continue
+    for (const [key, child] of Object.entries(value)) {
+      const target = key === "$ref" ? schemas[0]?.definitions.get(child) : undefined
+      if (target) used.add(sharedSchemaAt(target.site))
+      reached.add(target?.schema ?? child)
+    }
+  }
+  return modules
+    .flatMap((module) => module.schemas)
+    .filter(({ site }) => !used.has(sharedSchemaAt(site)))
+    .map(({ name, site }) => ({ site: keyAt(site), message: `no entry uses ${quoted(name)}` }))
+}
+
+export const MANIFEST_RULES: ReadonlyArray<Rule> = [
+  {
+    name: "missing-description",
+    severity: "warning",
+    fix: "say what it does or holds, and when to use it",
+    check: (model) =>
+      entriesOf(model)
+        .filter(({ descriptor }) => !descriptor.description?.trim())
+        .map((entry) => ({
+          site: at(entry.site, entry.descriptor.description === undefined ? "name" : "description"),
+          message: `${nameOf(entry)} has no description, and that is what it is chosen by`,
+          entries: [entry],
+        })),
+  },
+  {
+    name: "no-example",
+    severity: "info",
+    fix: "add one under `examples`: it becomes a test, the mock's answer and documentation",
+    check: ({ modules }) =>
+      modules
+        .flatMap(({ tools, resourceTemplates }) => [...tools, ...resourceTemplates])
+        .filter(({ examples }) => examples.length === 0)
+        .map((entry) => ({
+          site: at(entry.site, "name"),
+          message: `${nameOf(entry)} has no example, so no generated test runs its handler`,
+          entries: [entry],
+        })),
+  },
+  {
+    name: "resource-list",
+    severity: "warning",
+    fix: "serve them by one entry under `resourceTemplates`; an `enum` keeps them discoverable",
+    check: resourceFamilies,
+  },
+  {
+    name: "unused-schema",
+    severity: "warning",
+    fix: "remove it, or refer to it with `$ref`",
+    check: unusedSchemas,
+  },
+]

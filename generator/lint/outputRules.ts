@@ -1,0 +1,77 @@
+/** What a tool's result may give away. Nothing is stripped from a result, so its schema decides. */
+import type { NormalObject } from "../../templates/runtime/schema/normal.ts"
+import { keyAt } from "../diagnostics/site.ts"
+import { quoted } from "../diagnostics/suggest.ts"
+import type { ResolvedSchema } from "../resolve/schema/model.ts"
+import { outlineOf, type Part, pathText } from "../resolve/schema/outline.ts"
+import { eachTool, nameOf, type Rule, wordsOf } from "./rule.ts"
+
+interface Field {
+  readonly steps: ReadonlyArray<string>
+  readonly parts: readonly [Part, ...Array<Part>]
+}
+
+/** The root first, then its fields by depth. Those of a definition come once. */
+const fieldsOf = (schema: ResolvedSchema | undefined): Array<Field> => {
+  const queue = schema ? [{ steps: [] as Array<string>, outline: outlineOf(schema) }] : []
+  const seen = new Set<NormalObject>()
+  const fields: Array<Field> = []
+  for (const { steps, outline } of queue) {
+    const [first, ...rest] = outline.parts
+    if (!first || outline.parts.every((part) => seen.has(part.schema))) continue
+    for (const part of outline.parts) seen.add(part.schema)
+    fields.push({ steps, parts: [first, ...rest] })
+    for (const [step, child] of outline.children()) {
+      queue.push({ steps: [...steps, step], outline: child })
+    }
+  }
+  return fields
+}
+
+const limitsOtherNames = ({ schema }: Part): boolean => {
+  const others = schema.additionalProperties ?? schema.unevaluatedProperties ?? true
+  return others === false || Object.keys(others).length > 0
+}
+
+const isOpen = ({ parts }: Field): boolean =>
+  parts.some(({ schema }) => schema.properties || schema.type?.includes("object")) &&
+  !parts.some(limitsOtherNames)
+
+/** Only a name's last words count: `password_hash` is a secret, `password_policy` is none. */
+const SECRET =
+  /(?:^| )(?:pass(?:word|wd|phrase)|secret|credentials?|apikey|ssn|cvv|(?:api|private|secret|signing|encryption) key|secret access key|(?:access|refresh|auth|api|bearer|id|session) token)(?: hash)?$/
+
+const mayHoldText = ({ parts }: Field): boolean =>
+  !parts.some(({ schema }) => schema.type) ||
+  parts.some(({ schema }) => schema.type?.includes("string") && !schema.enum)
+
+export const OUTPUT_RULES: ReadonlyArray<Rule> = [
+  {
+    name: "open-output",
+    severity: "warning",
+    fix: "add `additionalProperties: false`, so that a whole database row cannot slip through",
+    check: eachTool((tool) => {
+      const [first, ...others] = fieldsOf(tool.output).filter(isOpen)
+      if (!first) return false
+      const where = first.steps.length > 0 ? ` in ${quoted(pathText(first.steps))}` : ""
+      const more = others.length > 0 ? `, and in ${others.length} more of its objects` : ""
+      const { site } = first.parts.find(({ schema }) => schema.properties) ?? first.parts[0]
+      const message = `the output of ${nameOf(tool)} lets undeclared fields through${where}${more}`
+      return [{ site: keyAt(site), message }]
+    }),
+  },
+  {
+    name: "secret-output",
+    severity: "warning",
+    fix: "leave it out, or return a reference to it; if it is meant, silence this rule for the tool",
+    check: eachTool((tool) =>
+      [...fieldsOf(tool.output), ...fieldsOf(tool.failure)]
+        .filter((field) => SECRET.test(wordsOf(field.steps.at(-1) ?? "").join(" ")))
+        .filter(mayHoldText)
+        .map(({ steps, parts }) => ({
+          site: keyAt(parts[0].site),
+          message: `${nameOf(tool)} returns ${quoted(pathText(steps))}, likely a secret, into the model's context`,
+        })),
+    ),
+  },
+]

@@ -1,0 +1,138 @@
+/** Whether a model can choose among the tools, and a client can trust their hints. */
+import { at, keyAt } from "../diagnostics/site.ts"
+import { quoted } from "../diagnostics/suggest.ts"
+import type { Model, ToolModel } from "../resolve/model.ts"
+import { outlineOf } from "../resolve/schema/outline.ts"
+import { siteOf } from "./advertised.ts"
+import { argumentsOf, eachTool, type Finding, nameOf, type Rule, toolsOf, wordsOf } from "./rule.ts"
+
+const verbOf = (tool: ToolModel): string => wordsOf(tool.descriptor.name)[0] ?? ""
+
+const WRITING_VERBS = new Set(["create", "update", "delete", "remove", "write", "insert", "upsert"])
+
+/** `get_or_create_user` is no reader. */
+const isNamedAsReader = (tool: ToolModel): boolean =>
+  ["get", "list"].includes(verbOf(tool)) &&
+  !wordsOf(tool.descriptor.name).some((word) => WRITING_VERBS.has(word))
+
+const takesIdempotencyKey = (tool: ToolModel): boolean =>
+  Object.keys(argumentsOf(tool)).some((name) =>
+    /idempoten|dedup|(?:request|mutation) (?:id|key)$|client token/.test(
+      wordsOf(name).join(" ").replace("pull request", ""),
+    ),
+  )
+
+const SYNONYMS = new Map([
+  ["fetch", "get"],
+  ["retrieve", "get"],
+  ["remove", "delete"],
+  ["find", "search"],
+  ["edit", "update"],
+  ["modify", "update"],
+])
+
+const FILLERS = new Set(["a", "an", "the"])
+
+const gistOf = (text: string): string =>
+  wordsOf(text)
+    .filter((word) => !FILLERS.has(word))
+    .map((word) => SYNONYMS.get(word) ?? word)
+    .join(" ")
+
+/** Only equal gists count. Tools of one family differ in a word or two, and rightly so. */
+const similarTools = (model: Model): Array<Finding> => {
+  const firstWith = new Map<string, ToolModel>()
+  return toolsOf(model).flatMap((tool) =>
+    (["name", "description"] as const)
+      .flatMap((key) => {
+        const gist = gistOf(tool.descriptor[key] ?? "")
+        const earlier = firstWith.get(`${key} ${gist}`)
+        if (gist !== "" && !earlier) firstWith.set(`${key} ${gist}`, tool)
+        if (!earlier) return []
+        const message = `${nameOf(tool)} has nearly the ${key} of ${nameOf(earlier)}, so a model cannot tell them apart`
+        return [{ site: at(tool.site, key), message, entries: [tool, earlier] }]
+      })
+      .slice(0, 1),
+  )
+}
+
+const MOST_TOOLS = 40
+
+/** Endpoints split a server, so each is counted on its own. */
+const tooManyTools = ({ http, modules }: Model): Array<Finding> =>
+  http.endpoints.flatMap((endpoint) => {
+    const served = modules.filter(({ name }) => endpoint.modules?.includes(name) ?? true)
+    const count = served.reduce((sum, { tools }) => sum + tools.length, 0)
+    if (count <= MOST_TOOLS) return []
+    const largest = served.reduce((a, b) => (b.tools.length > a.tools.length ? b : a))
+    const subject = http.endpoints.length > 1 ? quoted(endpoint.path) : "the server"
+    const message = `${subject} has ${count} tools, more than ${MOST_TOOLS}: each costs context and makes the choice harder`
+    return [{ site: keyAt(largest.site, "tools"), message }]
+  })
+
+export const TOOL_RULES: ReadonlyArray<Rule> = [
+  {
+    name: "undescribed-argument",
+    severity: "info",
+    fix: "say what the value means, with its unit or format",
+    check: eachTool((tool) => {
+      const fields = outlineOf(tool.input).children()
+      const bare = Object.keys(argumentsOf(tool)).filter(
+        (name) => !fields.get(`.${name}`)?.parts.some(({ schema }) => schema.description?.trim()),
+      )
+      if (bare[0] === undefined) return false
+      const message = `in ${nameOf(tool)}, no description explains ${bare.map(quoted).join(", ")}`
+      return [{ site: siteOf(tool.input, ["properties", bare[0]]), message }]
+    }),
+  },
+  {
+    name: "read-only-hint",
+    severity: "warning",
+    fix: "add `annotations: { readOnlyHint: true }`, or rename a tool that writes",
+    check: eachTool(
+      (tool) =>
+        isNamedAsReader(tool) &&
+        tool.descriptor.annotations?.readOnlyHint !== true && [
+          {
+            site: at(tool.site, "name"),
+            message: `${nameOf(tool)} is not marked read-only, so clients must assume that it destroys data`,
+          },
+        ],
+    ),
+  },
+  {
+    name: "contradictory-hints",
+    severity: "warning",
+    fix: "correct one of the two: clients may run a read-only tool without asking",
+    check: eachTool((tool) => {
+      const { readOnlyHint, destructiveHint } = tool.descriptor.annotations ?? {}
+      if (!readOnlyHint || !(destructiveHint || WRITING_VERBS.has(verbOf(tool)))) return false
+      const other = destructiveHint ? "also destructive" : "named as one that writes"
+      const message = `${nameOf(tool)} is marked read-only, and ${other}`
+      return [{ site: keyAt(tool.site, "annotations", "readOnlyHint"), message }]
+    }),
+  },
+  {
+    name: "not-idempotent",
+    severity: "info",
+    fix: "set `idempotentHint: true` if a repeat does no harm, or take an `idempotencyKey` argument",
+    check: eachTool((tool) => {
+      const { readOnlyHint, idempotentHint } = tool.descriptor.annotations ?? {}
+      if (readOnlyHint || idempotentHint || isNamedAsReader(tool)) return false
+      const message = `${nameOf(tool)} may write, so a call that is retried can act twice`
+      return !takesIdempotencyKey(tool) && [{ site: at(tool.site, "name"), message }]
+    }),
+  },
+  {
+    name: "similar-tools",
+    severity: "warning",
+    fix: "merge the two, or say in each description when to choose it",
+    check: similarTools,
+  },
+  {
+    name: "too-many-tools",
+    severity: "warning",
+    fix: "merge related tools, or split them into modules and serve those on `http.endpoints`",
+    check: tooManyTools,
+  },
+]
