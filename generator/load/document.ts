@@ -4,6 +4,7 @@ import type { Json } from "../../templates/runtime/json.ts"
 import type { Report } from "../diagnostics/report.ts"
 import { childOf, type Document, type Part, type Path, type Position } from "../diagnostics/site.ts"
 import { Composer, type Layout } from "./compose.ts"
+import { faultlessJson } from "./json.ts"
 import { MAX_DEPTH } from "./limits.ts"
 import { type Mistake, syntaxMistake } from "./mistakes.ts"
 
@@ -13,11 +14,13 @@ interface Parsed {
   readonly mistakes: ReadonlyArray<Mistake>
 }
 
+const isJson = (file: string): boolean => /\.json$/i.test(file)
+
 const parse = (file: string, text: string, layout?: Layout): Parsed => {
   try {
     // The parser counts levels in its own way, so its limit only guards the stack.
     const events = parseEvents(text, { maxDepth: 2 * MAX_DEPTH })
-    const composer = new Composer(text, events, /\.json$/i.test(file), layout)
+    const composer = new Composer(text, events, isJson(file), layout)
     return { ...composer.root(), mistakes: composer.mistakes }
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error
@@ -65,7 +68,8 @@ const isFatal = ({ severity, code }: Mistake): boolean =>
 
 /** Gives nothing when the text cannot be understood. */
 export const parseDocument = (file: string, text: string, report: Report): Document | undefined => {
-  const { value, mistakes } = parse(file, text)
+  const json = isJson(file) ? faultlessJson(text) : undefined
+  const { value, mistakes } = json === undefined ? parse(file, text) : { value: json, mistakes: [] }
   const positionAt = positionsIn(text)
   for (const { offset, ...mistake } of mistakes) {
     report.diagnostics.push({ ...mistake, file, ...positionAt(offset) })

@@ -1,7 +1,8 @@
 /** What the four kinds of entry, and their examples, have in common. */
 import type { Json } from "../../../templates/runtime/json.ts"
+import type { Problem } from "../../../templates/runtime/schema/assertions.ts"
 import type { Report } from "../../diagnostics/report.ts"
-import { at, type Path, type Site } from "../../diagnostics/site.ts"
+import { at, type Site } from "../../diagnostics/site.ts"
 import type { Project } from "../../load/project.ts"
 import type { Located } from "../keys/shape.ts"
 import type { ExampleModel, Model } from "../model.ts"
@@ -41,18 +42,14 @@ export const exampleOf = (
   site,
 })
 
-export interface Problem {
-  readonly path: Path
-  /** Continues a sentence about the value at `path`. */
-  readonly message: string
-}
+type Complaint = Pick<Problem, "path" | "message">
 
-export const sentenceOf = (root: string, { path, message }: Problem): string =>
+export const sentenceOf = (root: string, { path, message }: Complaint): string =>
   `${root}${path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`)).join("")} ${message}`
 
-/** `key` is the example's key that holds the value, and `schema` names what it breaks. */
+/** `key` is the example's key that holds the value. */
 export const reportProblems = (
-  problems: ReadonlyArray<Problem>,
+  problems: ReadonlyArray<Complaint>,
   example: Site,
   key: string,
   hint: string,

@@ -3,6 +3,7 @@ import { isJsonObject, type Json, type JsonObject } from "../../../templates/run
 import type { Report } from "../../diagnostics/report.ts"
 import { at, type Path } from "../../diagnostics/site.ts"
 import { quoted } from "../../diagnostics/suggest.ts"
+import { writtenSubschemas } from "../schema/keywords.ts"
 import type { ResolvedSchema } from "../schema/model.ts"
 
 const KEYWORD = "x-mcp-header"
@@ -10,21 +11,13 @@ const KEYWORD = "x-mcp-header"
 /** RFC 9110's `token`. */
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
 
-const HOLDS_NAMES = /^(?:properties|patternProperties|\$defs|definitions|dependen.*)$/
-
-const HOLDS_DATA = /^(?:const|enum|default|examples?|x-.*)$/
-
 /** Each subschema that has the keyword. */
-const annotated = (schema: Json, path: Path): Array<[JsonObject, Path]> => {
-  if (Array.isArray(schema))
-    return schema.flatMap((item, index) => annotated(item, [...path, index]))
+const annotated = (schema: Json, path: Path): Array<readonly [JsonObject, Path]> => {
   if (!isJsonObject(schema)) return []
-  return Object.entries(schema).flatMap(([key, value]): Array<[JsonObject, Path]> => {
-    if (key === KEYWORD) return [[schema, path]]
-    if (HOLDS_DATA.test(key)) return []
-    if (!HOLDS_NAMES.test(key) || !isJsonObject(value)) return annotated(value, [...path, key])
-    return Object.entries(value).flatMap(([name, item]) => annotated(item, [...path, key, name]))
-  })
+  const inner = writtenSubschemas(schema).flatMap(([steps, each]) =>
+    annotated(each, [...path, ...steps]),
+  )
+  return Object.hasOwn(schema, KEYWORD) ? [[schema, path], ...inner] : inner
 }
 
 const mistakeOf = (schema: JsonObject, path: Path, taken: Set<string>) => {

@@ -1,6 +1,5 @@
 /** Resolves a prompt: its arguments, its examples, and the arguments that its tests send. */
-import type { FixedMessage, TextParts } from "../../../templates/runtime/descriptors.ts"
-import { type JsonObject, ownValue } from "../../../templates/runtime/json.ts"
+import type { FixedMessage } from "../../../templates/runtime/descriptors.ts"
 import { at, keyAt } from "../../diagnostics/site.ts"
 import { quoted, suggestion } from "../../diagnostics/suggest.ts"
 import { checkDistinct } from "../checks.ts"
@@ -50,15 +49,6 @@ const checkExample = (
   )
 }
 
-const uriOf = (parts: TextParts, values: JsonObject): string =>
-  parts
-    .map((part) =>
-      typeof part === "string"
-        ? part
-        : encodeURIComponent(textOf(ownValue(values, part.argument) ?? "")),
-    )
-    .join("")
-
 /** A URI with arguments in it is only known when the prompt is asked for. */
 const checkEmbedded = (
   { value: message, site }: Located<FixedMessage>,
@@ -78,31 +68,16 @@ const checkEmbedded = (
 }
 
 const sampleOf = (
-  {
-    parameters,
-    examples,
-    messages = [],
-  }: Pick<PromptModel, "parameters" | "examples" | "messages">,
-  readables: Readables,
+  parameters: ResolvedSchema,
+  given: PromptExample["arguments"],
   context: Context,
 ): PromptModel["sample"] => {
-  const from = (given: JsonObject): PromptModel["sample"] => {
-    const filled = filledValues(parameters, typedValues(parameters, given, context).values, context)
-    const sent = Object.fromEntries(
-      Object.entries(filled).map(([name, value]) => [name, textOf(value)]),
-    )
-    const { values, problems } = typedValues(parameters, sent, context)
-    const isAnswered = (message: FixedMessage): boolean =>
-      !("resource" in message) ||
-      message.resource.every((part) => typeof part === "string") ||
-      readables.answering(uriOf(message.resource, values)) !== undefined
-    return problems.length === 0 && messages.every(isAnswered)
-      ? { arguments: sent, parameters: values }
-      : undefined
-  }
-  return [...examples.map((example) => example.arguments), {}]
-    .map(from)
-    .find((sample) => sample !== undefined)
+  const filled = filledValues(parameters, typedValues(parameters, given, context).values, context)
+  const sent = Object.fromEntries(
+    Object.entries(filled).map(([name, value]) => [name, textOf(value)]),
+  )
+  const { values, problems } = typedValues(parameters, sent, context)
+  return problems.length === 0 ? { arguments: sent, parameters: values } : undefined
 }
 
 export const promptOf = (
@@ -145,7 +120,7 @@ export const promptOf = (
     })),
   }
   for (const example of resolved.examples) checkExample(example, parameters, context)
-  const sample = sampleOf(resolved, readables, context)
+  const sample = sampleOf(parameters, resolved.examples[0]?.arguments ?? {}, context)
   if (!sample)
     reportNoSample(at(site, "arguments"), "valid arguments for this prompt", context.report)
   return { ...resolved, ...(sample && { sample }) }

@@ -1,6 +1,7 @@
 /** Resolves a tool: its schemas, its examples, and the samples that its tests send. */
 import type { ToolDescriptor } from "../../../templates/runtime/descriptors.ts"
 import { isJsonObject, type Json } from "../../../templates/runtime/json.ts"
+import type { Problem } from "../../../templates/runtime/schema/assertions.ts"
 import { at, childOf, type Site } from "../../diagnostics/site.ts"
 import { checkExclusive } from "../checks.ts"
 import type { tool } from "../keys/entries.ts"
@@ -55,6 +56,21 @@ const checkPlain = (key: "result" | "failure", value: Json, site: Site, { report
   reportProblems([{ path: [], message }], site, key, "put it in quotes, or add the schema", report)
 }
 
+const ABOUT_ABSENCE = [
+  "required",
+  "dependentRequired",
+  "minProperties",
+  "anyOf",
+  "oneOf",
+  "contains",
+]
+
+/** Whether more fields might mend it. */
+const isOmission = ({ keyword, path }: Problem, value: Json): boolean => {
+  const found = path.reduce(childOf, value)
+  return ABOUT_ABSENCE.includes(keyword) && (found === undefined || typeof found === "object")
+}
+
 const checkExample = (
   example: ToolExample,
   written: Written,
@@ -72,7 +88,7 @@ const checkExample = (
     if (!schema) continue
     const mayOmit = key !== "arguments" && example.match === "partial"
     const problems = problemsOf(schema, value, validation).filter(
-      ({ path }) => !mayOmit || path.reduce(childOf, value) !== undefined,
+      (problem) => !mayOmit || !isOmission(problem, value),
     )
     reportProblems(problems, example.site, key, `correct it, or the ${SCHEMA_KEYS[key]}`, report)
   }

@@ -1,12 +1,13 @@
 /** A template's variables and a prompt's arguments: strings on the wire, typed by their schemas. */
 import { isJsonObject, type Json, type JsonObject } from "../../../templates/runtime/json.ts"
+import type { Problem } from "../../../templates/runtime/schema/assertions.ts"
 import type { NormalSchema } from "../../../templates/runtime/schema/normal.ts"
 import type { Path } from "../../diagnostics/site.ts"
 import type { ResolvedSchema } from "../schema/model.ts"
 import { type Outline, outlineOf } from "../schema/outline.ts"
 import { validSample } from "../schema/samples/valid.ts"
 import { problemsOf } from "../schema/validate.ts"
-import { type Context, type Problem, textOf } from "./entry.ts"
+import { type Context, textOf } from "./entry.ts"
 
 export const STRING: NormalSchema = { type: ["string"] }
 
