@@ -43,6 +43,9 @@ const importStatements = (specifier: string, bindings: ReadonlySet<string>): Arr
   )
 }
 
+const THEN_KEY = /\bthen: /
+const ALLOW_THEN = "// oxlint-disable unicorn/no-thenable -- `then` is data here, not a method"
+
 /** `summary` is the opening comment, and `write` gives the declarations. */
 export const sourceFile = (
   path: string,
@@ -70,6 +73,7 @@ export const sourceFile = (
     .map(([from, names]) => ({ specifier: specifierOf(from), names }))
     .sort((a, b) => rank(a.specifier) - rank(b.specifier) || (a.specifier < b.specifier ? -1 : 1))
     .flatMap(({ specifier, names }) => importStatements(specifier, names))
-  const opening = [summary.trimEnd(), ...imports].join("\n")
+  const directives = declarations.some((code) => THEN_KEY.test(code)) ? [ALLOW_THEN] : []
+  const opening = [summary.trimEnd(), ...directives, ...imports].join("\n")
   return [path, `${[opening, ...declarations].join("\n\n")}\n`]
 }

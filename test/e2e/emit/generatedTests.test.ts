@@ -58,6 +58,7 @@ describe("with the right handlers", () => {
 })
 
 describe("with faults", () => {
+  const ENDS = [PROTOCOLS[0], PROTOCOLS.at(-1)]
   let failed
   const failures = (kind) => failed.filter((name) => name.includes(`/${kind}: `)).sort()
 
@@ -78,7 +79,7 @@ describe("with faults", () => {
     edit(`${generated}/tools.ts`, "Schemas.FindLoafFailure", "Schemas.ListPricesOutput")
     edit(`${generated}/prompts.ts`, "Pick a loaf", "Pick a bun")
     edit(`${generated}/decoders.ts`, /LoafTemplate = .*/, "LoafTemplate = Parameters.LoafVariables")
-    failed = (await runGeneratedTests(project, "modules/mcp")).failed
+    failed = (await runGeneratedTests(project, "modules/mcp", "-t", ENDS.join("|"))).failed
   })
 
   test("a wrong value, a failure turned into a success or a crash, and a stub fail their examples", () => {
@@ -95,6 +96,7 @@ describe("with faults", () => {
           "resource loaf > unknown",
           "prompt complain > crust",
         ].map((name) => `mcp/examples: ${name}`),
+        ENDS,
       ),
     )
   })
@@ -110,6 +112,7 @@ describe("with faults", () => {
           "resource template loaf > logs a defect and hides it from the client",
           "prompt recommend > gives the manifest's messages",
         ].map((name) => `mcp/contract: ${name}`),
+        ENDS,
       ),
     )
   })

@@ -37,7 +37,8 @@ beforeAll(async () => {
     }),
     ...Object.fromEntries(STEMS.map((stem) => [`manifest/${stem}.json`, "{}"])),
     // The build adds a stub for each template.
-    "handlers/mcp.ts": `import type { Handlers } from "../generated/modules/mcp/handlers.ts"
+    "handlers/mcp.ts": `// oxlint-disable unicorn/no-thenable
+import type { Handlers } from "../generated/modules/mcp/handlers.ts"
 export default { tools: {\n${echoes}\n} } satisfies Handlers\n`,
   })
   const build = await project.mcpgen("build")

@@ -80,7 +80,10 @@ const REFUSED = {
     { count: 'count: () => ({ total: "many" })' },
     /'string' is not assignable to type 'number'/,
   ],
-  "a wrong async result": [{ count: "count: async () => ({})" }, /'total' is missing/],
+  "a wrong async result": [
+    { count: "count: async () => ({})" },
+    /'Promise<\{\}>' is not assignable/,
+  ],
   "a wrong Effect result": [
     { count: 'count: () => Effect.succeed("many")' },
     /Effect<string, never, never>' is not assignable/,
