@@ -1,5 +1,4 @@
 /** The `requestState` that carries a call's earlier answers through the client, signed. */
-import { createHmac, randomBytes, timingSafeEqual } from "node:crypto"
 import { isJsonObject } from "../json.ts"
 
 /** How long a client has to answer, on any protocol. */
@@ -16,6 +15,9 @@ export interface Binding {
   readonly subject: string | undefined
 }
 
+/** On demand: importing it would add milliseconds to every server's start. */
+const nodeCrypto = () => process.getBuiltinModule("node:crypto")
+
 let processKey: Buffer | undefined
 
 /** A client may send the same arguments with their keys in another order. */
@@ -25,6 +27,7 @@ const sortKeys = (_key: string, value: unknown): unknown =>
     : value
 
 const sign = (payload: string, { key, ...bound }: Binding): string => {
+  const { createHmac, randomBytes } = nodeCrypto()
   const signature = createHmac("sha256", key ?? (processKey ??= randomBytes(32)))
     .update(JSON.stringify({ payload, ...bound }, sortKeys))
     .digest("base64url")
@@ -41,7 +44,8 @@ export const sealState = (answers: Answers, binding: Binding, now: number): stri
 export const openState = (state: string, binding: Binding, now: number): Answers | undefined => {
   const [payload = ""] = state.split(".", 1)
   const [given, expected] = [Buffer.from(state), Buffer.from(sign(payload, binding))]
-  if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined
+  if (given.length !== expected.length || !nodeCrypto().timingSafeEqual(given, expected))
+    return undefined
   const [expiresAt, answers]: [number, Answers] = JSON.parse(
     Buffer.from(payload, "base64url").toString(),
   )

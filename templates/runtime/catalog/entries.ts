@@ -119,6 +119,9 @@ export const entriesOf = ({ definition, handlers }: Module, owner: CallOwner): A
   ]
 }
 
+export const isCurrent = (entries: Entries, entry: Entry): boolean =>
+  entries[entry.kind].get(entry.key) === entry
+
 export const lacksHandler = (entry: Entry): boolean =>
   entry.handler === undefined &&
   !(entry.kind === "resource" && entry.definition.content) &&

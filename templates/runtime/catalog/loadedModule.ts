@@ -68,8 +68,9 @@ export const startModule = Effect.fnUntraced(function* (
 ): Effect.fn.Return<LoadedModule, LoadError> {
   const { name } = module.definition
   const scope = yield* Scope.fork(host.scope)
-  const release = Effect.catchCause(Scope.close(scope, Exit.void), (cause) =>
-    Effect.logError(`The module "${name}" failed to release its services`, cause),
+  const release = Effect.catchCause(
+    Effect.uninterruptible(Scope.close(scope, Exit.void)),
+    (cause) => Effect.logError(`The module "${name}" failed to release its services`, cause),
   )
   const { calls, entries } = yield* startIn(scope, module, host).pipe(
     Effect.onError(() => release),

@@ -19,8 +19,8 @@ interface Annotated {
 
 /** One part of a resource. `uri` and `mimeType` default to those of the resource that is read. */
 export type ResourcePart = {
-  readonly uri?: string
-  readonly mimeType?: string
+  readonly uri?: string | undefined
+  readonly mimeType?: string | undefined
   readonly _meta?: Meta
 } & ({ readonly text: string } | { readonly blob: Binary })
 

@@ -48,7 +48,7 @@ describe.each(GENERATIONS)("on %s", (version) => {
     const plain = async (_input, ctx) => {
       const { content } = await ctx.elicit("who", form("Ada"))
       const [sampled, roots] = await Promise.all([
-        ctx.sample("say", { messages: content.name, maxTokens: 5 }),
+        ctx.sample("say", { messages: content.name, maxTokens: 5, systemPrompt: undefined }),
         ctx.roots("where"),
       ])
       return `${sampled.text} at ${roots[0].uri}`

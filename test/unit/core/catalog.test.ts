@@ -265,3 +265,31 @@ test("a start hook that fails is logged, and the server goes on", async () => {
   expect(textOf(await (await connect("2026-07-28")).call("t"))).toBe("a")
   expect(logs.join()).toContain("no feed")
 })
+
+test("a read that waits on a hook is answered by the module that has replaced its own", async () => {
+  const [asked, decided] = [deferred(), deferred()]
+  const visible = () => (asked.resolve(), decided.promise)
+  const serving = (text) => moduleOf("a", { resources: { page: () => text } })
+  const { catalog, run, connect } = await startCatalog([serving("old")], { hooks: { visible } })
+  const read = (await connect("2026-07-28")).readResource({ uri: "test://page" })
+  await asked.promise
+  await run(catalog.load(serving("new")))
+  decided.resolve(true)
+  expect((await read).contents[0].text).toBe("new")
+})
+
+test("a handler that cannot be stopped does not keep its module from stopping", async () => {
+  const events = []
+  const tools = {
+    promise: () => new Promise(() => events.push("started")),
+    effect: () => Effect.uninterruptible(Effect.callback(() => void events.push("started"))),
+  }
+  const module = moduleOf("a", { tools, layer: storeLayer(events) })
+  const { catalog, run, connect } = await startCatalog([module], { limits: { drainMs: 20 } })
+  const client = await connect("2026-07-28")
+  const calls = Promise.all(Object.keys(tools).map((name) => client.call(name)))
+  await until(() => events.length === 3)
+  await run(catalog.unload("a"))
+  expect(events.at(-1)).toBe("close store")
+  expect((await calls).map(({ isError }) => isError)).toEqual([true, true])
+})

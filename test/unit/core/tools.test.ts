@@ -28,7 +28,7 @@ describe.each(PROTOCOLS)("on %s", (version) => {
     const call = (name, args) => client.raw("tools/call", { name, arguments: args })
 
     const { result } = await call("double", { count: 2 })
-    expect(textOf(result)).toBe('{"count":4}')
+    expect([result.isError, textOf(result)]).toEqual([false, '{"count":4}'])
     expect(result.structuredContent).toEqual(version >= "2025-06-18" ? { count: 4 } : undefined)
 
     const failed = (await call("double", { count: -1 })).result
