@@ -55,6 +55,10 @@ const server = spawn(process.execPath, [cli(), "serve", "--http", "0"], { cwd })
 const exited = once(server, "exit")
 try {
   const [, url] = await follow(server.stderr).next(/Listening on (http:[^"\s]+)/)
+  execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc")], {
+    cwd,
+    stdio: "inherit",
+  })
   const results = [await conforms(url, "2025-11-25"), await conforms(url, "2026-07-28")]
   process.exitCode = results.every(Boolean) ? 0 : 1
 } finally {
