@@ -76,7 +76,7 @@ const importStatic = async (
   }
   const absent = names.find((name) => !(name in exports))
   if (absent === undefined) return exports
-  throw new SourceError(`${importer.path}: "${specifier}" has no export named "${absent}"`)
+  throw new SourceError(`"${specifier}" has no export named "${absent}"`, importer.path)
 }
 
 const exportAll = ({ exports }: Instance, from: Exports): void => {

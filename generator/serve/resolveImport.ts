@@ -28,7 +28,7 @@ export class UnresolvedImport extends SourceError {
   readonly candidates: ReadonlyArray<string>
 
   constructor(specifier: string, importer: string, reason: string | undefined) {
-    super(`${importer} cannot import "${specifier}": ${reason}`)
+    super(`cannot import "${specifier}": ${reason}`, importer)
     const path = resolve(dirname(importer), specifier)
     const stem = path.slice(0, path.length - extname(path).length)
     this.candidates = specifier.startsWith(".")

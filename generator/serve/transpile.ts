@@ -33,7 +33,7 @@ export const transpile = async (
   const script = plain.code.replace(/^#!/, "//")
   const body = await moduleRunnerTransform("module.mjs", script, { sourcemap: true })
   const [bodyError] = body.errors
-  if (bodyError) throw new SourceError(`${path}: ${bodyError.message}`)
+  if (bodyError) throw new SourceError(bodyError.message, path)
 
   mapStackTraces(path, [body.map?.mappings, plain.map?.mappings])
   const wrapped = `"use strict"; async (${PARAMETERS}) => {\n${body.code}\n}`

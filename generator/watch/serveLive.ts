@@ -5,7 +5,7 @@ import { withHeader } from "../emit/header.ts"
 import { readTemplates } from "../installation.ts"
 import { place, type Placed } from "../serve/placement.ts"
 import { Program } from "../serve/program.ts"
-import { describeLoadFailure } from "../serve/sourceError.ts"
+import { describeLoadFailure, SourceError } from "../serve/sourceError.ts"
 import { watchFiles } from "./watchFiles.ts"
 
 type HostFile = typeof import("../../templates/watch/host.ts")
@@ -52,35 +52,33 @@ export const serveLive = async (options: LiveOptions): Promise<void> => {
   let built: Pick<Compiled, "output" | "inputs"> = options
   let serving = new Program(first.files)
   let attempt = serving
-  const host = await (
-    await hostOf(serving, first)
-  ).startHost(await serverOf(serving, first), options.args)
+  let served: Server | undefined = await serverOf(serving, first)
+  const { startHost } = await hostOf(serving, first)
+  const host = await startHost(served, options.args)
 
-  const reload = async (saved: ReadonlySet<string>): Promise<boolean> => {
-    if (!built.output || built.inputs.some((path) => saved.has(path)))
-      built = await options.rebuild()
-    if (!built.output) return false
+  /** Gives the server that now runs; none when the save could not be applied. */
+  const reload = async (saved: ReadonlySet<string>): Promise<Server | undefined> => {
+    const needsBuild = !built.output || built.inputs.some((path) => saved.has(path))
+    if (needsBuild) built = await options.rebuild()
+    if (!built.output) return undefined
     const placed = withHost(built.output)
     if (placed.folder !== first.folder) {
-      console.error("A change of `paths.generated` waits for the next start.")
-      return false
+      throw new SourceError("A change of `paths.generated` waits for the next start.")
     }
     attempt = serving.next(placed.files)
-    if (!(await host.update(await serverOf(attempt, placed)))) return false
+    const server = await serverOf(attempt, placed)
+    if (server !== served && !(await host.update(server))) return undefined
     attempt.adopt()
     serving = attempt
-    return true
+    return server
   }
 
   await watchFiles({
     files: () => new Set([...built.inputs, ...serving.files, ...attempt.files]),
     since: options.since,
     job: async (saved) => {
-      const isServed = await reload(saved).catch((error: unknown) => {
-        console.error(describeLoadFailure(error))
-        return false
-      })
-      if (!isServed) console.error("The last good version is still serving.")
+      served = await reload(saved).catch((error) => void console.error(describeLoadFailure(error)))
+      if (!served) console.error("The last good version is still serving.")
     },
   })
 }

@@ -115,7 +115,7 @@ const changesEntries = (server) =>
     expect((await server.client.readResource({ uri: "added://text" })).contents[0].text).toBe("new")
 
     announced = server.changed("prompts")
-    server.write({ "manifest/added.json": {} })
+    await server.save("manifest/added.json", {})
     await announced
     expect((await server.client.listPrompts()).prompts).toEqual([])
 
@@ -190,16 +190,13 @@ describe("on stdio, before 2026", () => {
   })
 
   test("a name that two modules claim is hidden, until one lets go", async () => {
-    const claim = { tools: [...OTHER.tools, { name: "version", handler: "other_count" }] }
-    await server.save(
-      "manifest/other.json",
-      claim,
-      /version[^\n]*hidden[^]*Reloaded|hidden[^\n]*version[^]*Reloaded/,
-    )
+    const claim = { tools: [...OTHER.tools, { name: "version" }] }
+    await server.save("manifest/other.json", claim, /Conflict.*version[^]*Reloaded/)
     expect(await server.tools()).toEqual(ALL.slice(1))
     expect((await server.project.mcpgen("build")).code).toBe(1)
     await server.restore("manifest/other.json")
     expect([await server.tools(), await server.call("version")]).toEqual([ALL, "1"])
+    await server.restore("handlers/other.ts")
   })
 
   test("an entry that cannot register stays hidden, and the others serve", async () => {
@@ -221,7 +218,7 @@ describe("on stdio, before 2026", () => {
       changed,
       /waits for the next start: server.name\.[^]*Reloaded/,
     )
-    expect(await server.call("wait")).toMatch(/50 ms|time/)
+    expect(await server.call("wait")).toMatch("timed out after 50 ms")
     await server.restore("manifest/mcp.json")
     expect(Number.parseInt(await server.call("count"))).toBe(before + 1)
   })
