@@ -1,6 +1,6 @@
 /** Follows references from a schema, and refuses the loops and expansions that cannot be compiled. */
 import { valueAt } from "../../diagnostics/site.ts"
-import { MAX_BYTES, MAX_DEPTH } from "../../load/limits.ts"
+import { MAX_BYTES, MAX_DEPTH, MAX_SIZE } from "../../load/limits.ts"
 import { componentsOf } from "./components.ts"
 import { type Finding, normalise, type Normalised, type Reference } from "./normalise.ts"
 import { idOf, type Place } from "./places.ts"
@@ -20,8 +20,6 @@ interface Extent {
   readonly bytes: number
   readonly depth: number
 }
-
-export const TOO_LARGE = `more than ${MAX_BYTES / 1024 / 1024} MB`
 
 export class Graph {
   readonly #nodes = new Map<string, Node>()
@@ -114,12 +112,12 @@ export class Graph {
       bytes += extent.bytes
       depth = Math.max(depth, reference.depth + 1 + extent.depth)
       if (bytes <= MAX_BYTES && depth <= MAX_DEPTH) continue
-      const excess = bytes > MAX_BYTES ? TOO_LARGE : `more than ${MAX_DEPTH} levels deep`
+      const excess = bytes > MAX_BYTES ? MAX_SIZE : `${MAX_DEPTH} levels deep`
       this.#report({
         severity: "error",
         site: reference.site,
         code: "ref-expansion",
-        message: `with its references written out, this schema would be ${excess}`,
+        message: `with its references written out, this schema would be more than ${excess}`,
         hint: "use fewer layers of schemas that refer to other schemas",
       })
       return false

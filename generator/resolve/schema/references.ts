@@ -103,6 +103,9 @@ const inSchema = (outermost: Outermost, base: string, fragment: string, address:
   }
 }
 
+const inWhole = (outermost: Outermost, fragment: string, address: string): Found =>
+  inSchema(outermost, regionAt({ site: outermost.site, outermost }).base, fragment, address)
+
 /** The entry of the file's `schemas` whose `$id` is this URI. */
 const sharedWithId = (lookup: Lookup, document: Document, uri: string): Outermost | undefined => {
   const schemas = at(topOf(document), "schemas")
@@ -126,17 +129,16 @@ export const findReference = (lookup: Lookup, from: Place, reference: string): F
       : inSchema(from.outermost, uri, fragment, address)
   }
 
-  const named = sharedWithId(lookup, document, address)
-  if (named !== undefined)
-    return inSchema(named, regionAt({ site: named.site, outermost: named }).base, fragment, address)
   if (/^(?:[a-z][a-z\d+.-]+:|\/\/)/i.test(address)) {
+    const named = sharedWithId(lookup, document, address)
+    if (named !== undefined) return inWhole(named, fragment, address)
     return {
       code: "remote-ref",
       message: `${quoted(address)} is not in this file, and URLs are never fetched`,
       hint: 'save the schema in the project, and refer to it as "./name.json"',
     }
   }
-  if (namesAt(at(topOf(document), "schemas")).includes(reference)) {
+  if (valueAt(at(topOf(document), "schemas", reference)) !== undefined) {
     const hint = `did you mean ${quoted(`#${pointerOf(["schemas", reference])}`)}?`
     return { code: "unknown-ref", message: `${quoted(reference)} is a name, not a reference`, hint }
   }
@@ -144,6 +146,5 @@ export const findReference = (lookup: Lookup, from: Place, reference: string): F
   const other = lookup.files.document(decoded(address), at(from.site, "$ref"))
   if (other === undefined) return undefined
   if (fragment.startsWith("/")) return inDocument(lookup, other, keysOf(fragment), address)
-  const outermost = lookup.outermostAt(topOf(other), true)
-  return inSchema(outermost, regionAt({ site: outermost.site, outermost }).base, fragment, address)
+  return inWhole(lookup.outermostAt(topOf(other), true), fragment, address)
 }

@@ -6,10 +6,10 @@ import type { NormalSchema } from "../../../templates/runtime/schema/normal.ts"
 import type { Report } from "../../diagnostics/report.ts"
 import type { Site } from "../../diagnostics/site.ts"
 import type { Files } from "../../load/files.ts"
-import { MAX_BYTES } from "../../load/limits.ts"
+import { MAX_BYTES, MAX_SIZE } from "../../load/limits.ts"
 import { advertise, type Advertised, advertiseParts } from "./advertise.ts"
 import { deferredFindings } from "./deferredChecks.ts"
-import { Graph, type Node, TOO_LARGE } from "./graph.ts"
+import { Graph, type Node } from "./graph.ts"
 import type { Definition, Field, ResolvedSchema, SchemaResolver } from "./model.ts"
 import type { Finding } from "./normalise.ts"
 import { idOf, indexOutermost, nameOf, type Outermost } from "./places.ts"
@@ -103,7 +103,7 @@ export const makeSchemaResolver = (
     const { schema: advertised, bytes } = copy()
     bytesBroughtIn += bytes
     if (bytesBroughtIn <= MAX_BYTES) return { advertised, root, definitions, site }
-    const message = `up to this schema, references copy ${TOO_LARGE} into the server's lists`
+    const message = `up to this schema, references copy more than ${MAX_SIZE} into the server's lists`
     report.error(
       site,
       "ref-expansion",

@@ -1,6 +1,8 @@
 /** Unfolds references, `allOf` and the choices of a schema into plain lists of parts. */
 import type { NormalObject, NormalSchema } from "../../../../templates/runtime/schema/normal.ts"
+import { isAssertion } from "../keywords.ts"
 import type { ResolvedSchema } from "../model.ts"
+import type { Effort } from "./search.ts"
 
 /** One way to satisfy a schema: by satisfying the own keywords of all these parts. */
 export interface Alternative {
@@ -35,12 +37,19 @@ const choicesOf = (part: NormalObject): Array<Choice> => {
   return choices
 }
 
-/** `spend` is asked before each step, and stops the unfolding when it says no. */
+const forbidsAll = (schema: NormalSchema): boolean =>
+  typeof schema === "boolean" ? !schema : schema.not !== undefined && allowsAll(schema.not)
+
+const allowsAll = (schema: NormalSchema): boolean =>
+  typeof schema === "boolean"
+    ? schema
+    : !Object.keys(schema).some((name) => name === "$ref" || isAssertion(name))
+
 export function* alternativesOf(
   schemas: ReadonlyArray<NormalSchema>,
   recursions: number,
   definitions: ResolvedSchema["definitions"],
-  spend: () => boolean,
+  effort: Effort,
 ): Generator<Alternative> {
   const pending = [
     {
@@ -50,7 +59,7 @@ export function* alternativesOf(
       recursions,
     },
   ]
-  for (let state = pending.pop(); state !== undefined && spend(); state = pending.pop()) {
+  for (let state = pending.pop(); state && --effort.stepsLeft >= 0; state = pending.pop()) {
     const all = new Set<NormalSchema>(state.schemas)
     let { recursions } = state
     for (const schema of all) {
@@ -61,7 +70,8 @@ export function* alternativesOf(
       if (definition.recursive) recursions--
       all.add(definition.schema)
     }
-    if (all.has(false) || recursions < 0) continue
+    effort.wasTooShallow ||= recursions < 0
+    if (recursions < 0 || [...all].some(forbidsAll)) continue
     const added = [...all].filter((schema) => typeof schema === "object")
     const parts = [...state.parts, ...added]
     const [choice, ...choices] = [...state.choices, ...added.flatMap(choicesOf)]

@@ -1,8 +1,7 @@
 /** Writes text that is likely to match a pattern. Lookarounds are met by trying, so callers check. */
 import { codePointCount } from "../../../../templates/runtime/schema/compare.ts"
 import { parsePattern, type PatternNode } from "./patternTree.ts"
-
-export const LONGEST_TEXT = 100_000
+import { LARGEST_SAMPLE } from "./search.ts"
 
 /** By kind, so that a random choice soon has one of each, as rules for passwords demand. */
 const ALPHABETS = [
@@ -57,7 +56,7 @@ const write = (tree: PatternNode, seed: number, spare: number): string => {
   const choose = chooser(seed)
   const pick = <Item>(items: ReadonlyArray<Item>): Item | undefined => items[choose(items.length)]
   const captured = new Map<string, string>()
-  let stepsLeft = LONGEST_TEXT * 2
+  let stepsLeft = LARGEST_SAMPLE
 
   const textOf = (node: PatternNode): string => {
     stepsLeft--

@@ -1,7 +1,8 @@
 /** Strings and numbers that are likely to satisfy several schemas at once, the plainest first. */
 import { ownValue } from "../../../../templates/runtime/json.ts"
 import type { NormalObject } from "../../../../templates/runtime/schema/normal.ts"
-import { LONGEST_TEXT, patternTexts } from "./patternText.ts"
+import { patternTexts } from "./patternText.ts"
+import { LARGEST_SAMPLE } from "./search.ts"
 
 type Parts = ReadonlyArray<NormalObject>
 
@@ -41,7 +42,7 @@ const LONGEST_GUESS = 12
 /** `name` is the property's, so that a sample shows which value is which. */
 export function* strings(parts: Parts, name: string): Generator<string> {
   const [minLength, maxLength] = [greatest(parts, "minLength"), least(parts, "maxLength")]
-  if (minLength > Math.min(maxLength, LONGEST_TEXT)) return
+  if (minLength > Math.min(maxLength, LARGEST_SAMPLE)) return
   const word = /^[A-Za-z][\w-]{0,39}$/.test(name) ? name : "example"
   const formats = parts.flatMap(({ format = "" }) => ownValue(FORMAT_SAMPLES, format) ?? [])
   const patterns = parts.flatMap(({ pattern }) =>

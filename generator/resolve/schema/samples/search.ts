@@ -18,6 +18,16 @@ export interface Slot {
 /** Distinct values that satisfy all of the schemas. It ends when no more are found soon. */
 export type Search = (schemas: ReadonlyArray<NormalSchema>, slot: Slot) => Generator<Json, void>
 
+/** How one search for a sample is going. */
+export interface Effort {
+  stepsLeft: number
+  /** An alternative was passed over because it needed more recursion. */
+  wasTooShallow: boolean
+}
+
+/** In characters of JSON. A sample is written into generated code. */
+export const LARGEST_SAMPLE = 100_000
+
 /** Below this depth a sample has only what its schema demands. */
 export const GENEROUS_DEPTH = 4
 

@@ -12,7 +12,7 @@ import { scopeOf, type ValidationOptions } from "../validate.ts"
 import { alternativesOf } from "./alternatives.ts"
 import { arrays, objects } from "./containers.ts"
 import { numbers, strings } from "./scalars.ts"
-import { firstOf, type Search, type Slot } from "./search.ts"
+import { type Effort, firstOf, LARGEST_SAMPLE, type Search, type Slot } from "./search.ts"
 
 export interface SampleOptions extends ValidationOptions {
   /** Fill in optional properties too, as a mock's answer should. */
@@ -21,15 +21,17 @@ export interface SampleOptions extends ValidationOptions {
 
 type Parts = ReadonlyArray<NormalObject>
 
-/** Bounds both the time of a search and the size of a sample. */
-const MOST_STEPS = 50_000
-const CHARACTERS_A_STEP = 20
+/** Bounds the time of a search. A step is a proposal, or an alternative unfolded. */
+const MOST_STEPS = 5000
+const CHARACTERS_A_STEP = 1000
 
 /** After this many useless proposals in a row, the next type or alternative is tried. */
-const MOST_MISSES = 200
+const MOST_MISSES = 30
+const MOST_MISSES_OF_PATTERN = 300
 
 /** A shallow sample is tried first, since recursion can make a deep one huge. */
-const RECURSION_ALLOWANCES = [2, 4, 8, 32]
+const FEWEST_RECURSIONS = 2
+const MOST_RECURSIONS = 32
 
 const TYPES: ReadonlyArray<JsonType> = [
   "string",
@@ -75,7 +77,7 @@ function* proposalsOf(parts: Parts, slot: Slot, search: Search): Generator<Itera
     .filter((value) => value !== null)
   const listing = parts.find((part) => part.const !== undefined || part.enum !== undefined)
   if (listing !== undefined) {
-    // One at a time, so that a long list is never given up on.
+    // One at a time, since misses among them say nothing about the rest.
     for (const value of listing.const === undefined ? listing.enum! : [listing.const]) yield [value]
   } else for (const type of typesOf(parts)) yield proposalsOfType(type, parts, slot, search)
 }
@@ -86,8 +88,7 @@ const sampleWithin = (
   recursions: number,
 ): Json | undefined => {
   const scope = scopeOf(schema.definitions, options)
-  let stepsLeft = MOST_STEPS
-  const spend = (steps: number = 1): boolean => (stepsLeft -= steps) >= 0
+  const effort: Effort = { stepsLeft: MOST_STEPS, wasTooShallow: false }
 
   const search: Search = function* (schemas, slot) {
     const found = new Set<string>()
@@ -96,38 +97,34 @@ const sampleWithin = (
       schemas,
       slot.recursions,
       schema.definitions,
-      spend,
+      effort,
     )) {
+      const hasPattern = parts.some(({ pattern }) => pattern !== undefined)
       for (const proposals of proposalsOf(parts, { ...slot, recursions }, search)) {
         let misses = 0
         for (const value of proposals) {
           const text = canonicalJson(value)
-          if (!spend(slot.copies * (1 + text.length / CHARACTERS_A_STEP))) return
-          if (!found.has(text) && accepts(whole, value, scope)) {
+          effort.stepsLeft -= 1 + text.length / CHARACTERS_A_STEP
+          if (effort.stepsLeft < 0) return
+          const isNew = !found.has(text) && text.length * slot.copies <= LARGEST_SAMPLE
+          if (isNew && accepts(whole, value, scope)) {
             found.add(text)
             misses = 0
             yield value
-          } else if (++misses > MOST_MISSES) break
+          } else if (++misses > (hasPattern ? MOST_MISSES_OF_PATTERN : MOST_MISSES)) break
         }
       }
     }
   }
 
-  return firstOf(
-    search([schema.root], {
-      name: "",
-      depth: 0,
-      copies: 1,
-      recursions,
-      full: options.full === true,
-    }),
-  )
+  const full = options.full === true
+  const sample = firstOf(search([schema.root], { name: "", depth: 0, copies: 1, recursions, full }))
+  if (sample !== undefined) return sample
+  if (full && effort.stepsLeft < 0)
+    return sampleWithin(schema, { ...options, full: false }, recursions)
+  const goesDeeper = effort.wasTooShallow && recursions < MOST_RECURSIONS
+  return goesDeeper ? sampleWithin(schema, options, recursions * 2) : undefined
 }
 
-export const validSample = (schema: ResolvedSchema, options: SampleOptions): Json | undefined => {
-  for (const recursions of RECURSION_ALLOWANCES) {
-    const sample = sampleWithin(schema, options, recursions)
-    if (sample !== undefined) return sample
-  }
-  return options.full ? validSample(schema, { ...options, full: false }) : undefined
-}
+export const validSample = (schema: ResolvedSchema, options: SampleOptions): Json | undefined =>
+  sampleWithin(schema, options, FEWEST_RECURSIONS)

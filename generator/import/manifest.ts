@@ -1,0 +1,31 @@
+/** The last step of every import: a draft as a manifest's text, checked as a build would check it. */
+import type { Diagnostic } from "../diagnostics/report.ts"
+import { memoryReader } from "../load/readers.ts"
+import { resolveManifest } from "../resolve/manifest.ts"
+import { byKind, type Draft, type Kind, listOrEmpty } from "./draft.ts"
+import { tidy } from "./tidy.ts"
+import { manifestYaml } from "./yaml.ts"
+
+export interface Imported {
+  readonly text: string
+  readonly counts: Readonly<Record<Kind, number>>
+  /** What could not be carried over, each as a phrase. */
+  readonly omissions: ReadonlyArray<string>
+  /** At the lines of `text`. */
+  readonly diagnostics: ReadonlyArray<Diagnostic>
+}
+
+/** `file` chooses YAML or JSON, and names the text in diagnostics. No file is read or written. */
+export const manifestOf = (draft: Draft, file: string): Imported => {
+  const { manifest, omissions } = tidy(draft)
+  const text = /\.json$/i.test(file)
+    ? `${JSON.stringify(manifest, null, 2)}\n`
+    : manifestYaml(manifest)
+  const { diagnostics } = resolveManifest(file, { reader: memoryReader({ [file]: text }, ".") })
+  return {
+    text,
+    counts: byKind((kind) => listOrEmpty(manifest[kind]).length),
+    omissions,
+    diagnostics,
+  }
+}
