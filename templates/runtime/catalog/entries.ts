@@ -81,7 +81,7 @@ export const entriesOf = ({ definition, handlers }: Module, owner: CallOwner): A
       descriptor: of.descriptor as D["descriptor"],
       definition: of,
       owner,
-      handler: typeof handler === "function" ? handler : undefined,
+      handler: typeof handler === "function" ? handler.bind(handlers[section]) : undefined,
     }
   }
   const variablesOf = (of: TemplateEntry | PromptEntry): WithVariables => ({

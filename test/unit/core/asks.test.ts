@@ -246,16 +246,23 @@ describe("requestState", () => {
     expect(openState(state, binding, ANSWER_WITHIN_MS)).toBeUndefined()
   })
 
-  test("questions put together share a round, which a catch cannot swallow", async () => {
-    const run = (_input, ctx) =>
-      Promise.all([ctx.elicit("who", form("Who?")), ctx.roots("where")]).catch(() => "swallowed")
-    const { client } = await serveOne("2026-07-28", { tools: { run } }, { capabilities })
-    const { result } = await client.raw("tools/call", { name: "run" })
-    expect([result.resultType, Object.keys(result.inputRequests)]).toEqual([
-      "input_required",
-      ["who", "where"],
-    ])
-  })
+  test.each(["run", "effect"])(
+    "questions put together share a round, which a catch cannot swallow (%s)",
+    async (name) => {
+      const run = (_input, ctx) =>
+        Promise.all([ctx.elicit("who", form("Who?")), ctx.roots("where")]).catch(() => "swallowed")
+      const effect = (_input, ctx) =>
+        Effect.all([ctx.elicit("who", form("Who?")), ctx.roots("where")], { concurrency: 2 }).pipe(
+          Effect.catchCause(() => Effect.succeed("swallowed")),
+        )
+      const { client } = await serveOne("2026-07-28", { tools: { run, effect } }, { capabilities })
+      const { result } = await client.raw("tools/call", { name })
+      expect([result.resultType, Object.keys(result.inputRequests)]).toEqual([
+        "input_required",
+        ["who", "where"],
+      ])
+    },
+  )
 })
 
 test.each([

@@ -178,10 +178,13 @@ describe.each(GENERATIONS)("on %s", (version) => {
         plain: ({ ok }, ctx) => (ok ? "stored" : ctx.fail("no")),
         async: async ({ ok }, ctx) => (ok ? "stored" : ctx.fail("no")),
         effect: ({ ok }) => (ok ? Store : Effect.fail("no")),
+        method(input, ctx) {
+          return this.plain(input, ctx)
+        },
         returned: ({ ok }, ctx) => Effect.map(Store, (store) => (ok ? store : ctx.fail("no"))),
       },
     })
-    for (const name of ["plain", "async", "effect", "returned"]) {
+    for (const name of ["plain", "async", "effect", "method", "returned"]) {
       expect(textOf(await client.call(name, { ok: true }))).toBe("stored")
       const failed = await client.call(name, { ok: false })
       expect([errorKindOf(failed), textOf(failed)]).toEqual(["failure", "no"])
