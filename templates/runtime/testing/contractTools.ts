@@ -46,6 +46,7 @@ export const testTool = (server: ScriptedServer, name: string, samples: ToolSamp
       const { calls } = answer(() => value)
       const result = await call(args)
       expect(outcomeOf(result), textsOf(result.content).join()).toBe("success")
+      expect(result.isError).toBe(false)
       expect(textsOf(result.content)).toEqual([isStructured ? JSON.stringify(value) : value])
       expect(result.structuredContent).toEqual(
         isStructured ? structuredContentOf(protocol, value) : undefined,
