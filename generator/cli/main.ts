@@ -17,6 +17,8 @@ const nonEmpty = (value: string): string => {
   return value
 }
 
+const repeated = (value: string, earlier: Array<string> = []): Array<string> => [...earlier, value]
+
 const address = (value: string): string => {
   try {
     parseAddress(value)
@@ -92,6 +94,17 @@ program
   .argument("[new]", MANIFEST[1])
   .addOption(format("markdown"))
   .action(lazily(() => import("./commands/diff.ts")))
+
+program
+  .command("import")
+  .description("write a manifest from a running server, a saved list, or a Go mcpgen manifest")
+  .usage("[options] <file or url>\n       mcpgen import [options] -- <command...>")
+  .argument("<source...>", "a file, an HTTP URL, or after -- the command of a stdio server")
+  .option("--to <file>", "write the manifest there, in place of printing it", nonEmpty)
+  .option("--force", "let --to replace a file that exists")
+  .option("--header <name: value>", "send an HTTP header; may be repeated", repeated)
+  .option("--timeout <seconds>", "how long a server may take, in all", "30")
+  .action(lazily(() => import("./commands/import.ts")))
 
 // A reader that has seen enough, such as `head`, is no failure of ours.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,5 +1,5 @@
 /** Turns one TypeScript or JavaScript module into a function that runs it. */
-import { runInThisContext } from "node:vm"
+import { compileFunction } from "node:vm"
 import { moduleRunnerTransform } from "rolldown/experimental"
 import { transformSync } from "rolldown/utils"
 import { SourceError } from "./sourceError.ts"
@@ -36,6 +36,7 @@ export const transpile = async (
   if (bodyError) throw new SourceError(bodyError.message, path)
 
   mapStackTraces(path, [body.map?.mappings, plain.map?.mappings])
-  const wrapped = `"use strict"; async (${PARAMETERS}) => {\n${body.code}\n}`
-  return runInThisContext(wrapped, { filename: path, lineOffset: -1 })
+  const wrapped = `"use strict"; return async (${PARAMETERS}) => {\n${body.code}\n}`
+  // Not a `Script`, which V8 would keep in its cache long after the file is replaced.
+  return compileFunction(wrapped, [], { filename: path, lineOffset: -1 })()
 }
