@@ -69,10 +69,10 @@ export const compareTemplates = (
     )
     const level = lost || hasLostQuery ? "breaking" : "possibly-breaking"
     const proof = lost ? `, which ${quoted(lost.uri)} does not match` : ""
-    return notes.add(level, "uri", wasNow("uriTemplate", was, now) + proof, site)
+    return notes.add(level, "uri", `is now ${quoted(now)}${proof}`, site)
   }
   if (was !== now && !keepsUris(current, old)) {
-    notes.add("compatible", "uri", wasNow("uriTemplate", was, now), site)
+    notes.add("compatible", "uri", `is now ${quoted(now)}`, site)
   }
   compareSchemas(notes, "input", sideOf(before, oldModel, true), sideOf(after, newModel, true))
 }

@@ -3,10 +3,11 @@ import type { NormalObject } from "../../templates/runtime/schema/normal.ts"
 import { keyAt, type Site } from "../diagnostics/site.ts"
 import { quoted } from "../diagnostics/suggest.ts"
 import { type Outline, outlineOf, pathText } from "../resolve/schema/outline.ts"
+import { idOf } from "../resolve/schema/places.ts"
 import type { Level, Notes } from "./change.ts"
 import { type Certainty, type Gap, placeOf } from "./gap.ts"
 import { gapsBetween } from "./inclusion.ts"
-import { canonical, shapesOf, type Side } from "./shape.ts"
+import { assertsFormat, canonical, shapesOf, type Side } from "./shape.ts"
 
 /** Clients send an input, and receive an output or a failure. */
 export type Role = "input" | "output" | "failure"
@@ -27,7 +28,11 @@ const LEVELS: Readonly<Record<"sent" | "received", Record<Direction, Record<Cert
 }
 
 const fieldText = (role: Role, steps: ReadonlyArray<string>): string =>
-  steps.length === 0 ? `the ${role}` : `${role} ${quoted(pathText(steps))}`
+  steps.at(-1) === ".*"
+    ? `any other field of ${fieldText(role, steps.slice(0, -1))}`
+    : steps.length === 0
+      ? `the ${role}`
+      : `${role} ${quoted(pathText(steps))}`
 
 const gapText = (role: Role, gap: Gap, direction: Direction): string => {
   const { steps, aspect, inner, outer, lost } = gap
@@ -55,7 +60,9 @@ const compareValues = (notes: Notes, role: Role, before: Side, after: Side): voi
   const told = new Set(gaps[harmful].filter((gap) => !gap.lost).map(placeOf))
   const note = (gap: Gap, direction: Direction): void => {
     const site = siteAt(outlineOf(after.schema), gap.steps, after.schema.site)
-    notes.add(levels[direction][gap.certainty], role, gapText(role, gap, direction), site)
+    const isDropped = direction === "gained" && gap.inner === "undeclared" && role === "input"
+    const level = levels[direction][isDropped ? "undeclared" : gap.certainty]
+    notes.add(level, role, gapText(role, gap, direction), site)
   }
   for (const gap of gaps[harmful]) note(gap, harmful)
   for (const gap of gaps[harmless]) if (!told.has(placeOf(gap))) note(gap, harmless)
@@ -69,7 +76,6 @@ const saidIn = ({ parts }: Outline, keyword: keyof NormalObject): string =>
 /** Keywords that decide no value's validity, at each place that both schemas have. */
 const compareAnnotations = (notes: Notes, role: Role, before: Side, after: Side): void => {
   const wording: Array<keyof NormalObject> = ["title", "description", "examples", "deprecated"]
-  if (!before.formats && !after.formats) wording.push("format")
   if (role !== "input") wording.push("default")
   const seen = new Set<string>()
   const queue = [
@@ -77,13 +83,18 @@ const compareAnnotations = (notes: Notes, role: Role, before: Side, after: Side)
   ]
   for (const { steps, old, current } of queue) {
     const pair = JSON.stringify(
-      [old, current].map(({ parts }) => parts.map(({ site }) => [site.document.file, site.path])),
+      [old, current].map(({ parts }) => parts.map(({ site }) => idOf(site))),
     )
     if (seen.has(pair)) continue
     seen.add(pair)
     const field = fieldText(role, steps)
     const site = keyAt(current.parts[0]?.site ?? after.schema.site)
-    const reworded = wording.filter((keyword) => saidIn(old, keyword) !== saidIn(current, keyword))
+    const isFormatAsserted =
+      old.parts.some(({ schema }) => assertsFormat(before, schema)) ||
+      current.parts.some(({ schema }) => assertsFormat(after, schema))
+    const reworded = wording
+      .concat(isFormatAsserted ? [] : "format")
+      .filter((keyword) => saidIn(old, keyword) !== saidIn(current, keyword))
     if (reworded.length > 0)
       notes.add("wording", "wording", `${field}: ${reworded.join(", ")} changed`, site)
     const [was, now] = [saidIn(old, "default"), saidIn(current, "default")]
@@ -102,6 +113,10 @@ const compareAnnotations = (notes: Notes, role: Role, before: Side, after: Side)
 }
 
 export const compareSchemas = (notes: Notes, role: Role, before: Side, after: Side): void => {
+  const [was, now] = [before, after].map(({ schema, formats }) =>
+    canonical([schema.advertised, formats]),
+  )
+  if (was === now) return
   compareValues(notes, role, before, after)
   compareAnnotations(notes, role, before, after)
 }

@@ -1,6 +1,7 @@
 /** Schemas made ready for comparing: references followed, wording dropped, equal ones marked. */
 import type { Json } from "../../templates/runtime/json.ts"
 import { canonicalJson } from "../../templates/runtime/schema/compare.ts"
+import { formats as knownFormats } from "../../templates/runtime/schema/formats.ts"
 import type { NormalObject, NormalSchema } from "../../templates/runtime/schema/normal.ts"
 import type { ResolvedSchema } from "../resolve/schema/model.ts"
 import { problemsOf } from "../resolve/schema/validate.ts"
@@ -45,13 +46,21 @@ export interface Side {
   readonly isText?: boolean
 }
 
-/** Adds each node to `shapes`, which is also the list of work, so that no chain is too long. */
-const link = ({ schema, formats, isText }: Side, shapes: Array<Shape>): Shape => {
+export const assertsFormat = (side: Side, { format }: NormalObject): boolean =>
+  side.formats && format !== undefined && Object.hasOwn(knownFormats, format)
+
+const DROPPED = new Set<string>([...WORDING, "$ref", "allOf"])
+
+/** Adds each node to `shapes`. It works through a list, since a chain may be too long to recurse. */
+const link = (side: Side, shapes: Array<Shape>): Shape => {
+  const { schema, formats, isText } = side
   const linked = new Map<NormalSchema, Shape>()
-  const dropped = new Set<string>([...WORDING, "$ref", ...(formats ? [] : ["format"])])
   const shapeOf = (normal: NormalSchema): Shape => {
-    const { $ref, allOf = [] } = typeof normal === "object" ? normal : {}
-    const own = Object.entries(normal).filter(([key]) => !dropped.has(key) && key !== "allOf")
+    const keywords = typeof normal === "object" ? normal : {}
+    const { $ref, allOf = [] } = keywords
+    const own = Object.entries(keywords).filter(([key]) =>
+      key === "format" ? assertsFormat(side, keywords) : !DROPPED.has(key),
+    )
     const [only, second] = [...($ref === undefined ? [] : [targetOf($ref)]), ...allOf]
     if (own.length === 0 && only !== undefined && second === undefined) return shapeOf(only)
     const shape: Shape = linked.get(normal) ?? {

@@ -1,8 +1,10 @@
 /** Rules for every kind of entry, and for the manifest as a whole. */
-import { at, keyAt, type Site } from "../diagnostics/site.ts"
+import { at, keyAt, type Site, valueAt } from "../diagnostics/site.ts"
 import { quoted } from "../diagnostics/suggest.ts"
 import type { Model, ResourceModel } from "../resolve/model.ts"
-import { entriesOf, type Finding, nameOf, type Rule } from "./rule.ts"
+import { DEFINITION_KEYWORDS } from "../resolve/schema/keywords.ts"
+import { idOf } from "../resolve/schema/places.ts"
+import { eachTool, entriesOf, type Finding, nameOf, type Rule } from "./rule.ts"
 
 const LONGEST_FAMILY = 9
 
@@ -28,11 +30,8 @@ const resourceFamilies = ({ modules }: Model): Array<Finding> => {
     }))
 }
 
-/** A reference to a part of a shared schema uses that schema. */
-const sharedSchemaAt = ({ document, path }: Site): string =>
-  JSON.stringify([document.file, path.slice(0, 2)])
-
-const unusedSchemas = ({ modules }: Model): Array<Finding> => {
+/** The places that references reach, with all that holds them: to use a part is to use the whole. */
+const usedPlaces = ({ modules }: Model): Set<string> => {
   const schemas = modules.flatMap(({ tools, resourceTemplates, prompts }) => [
     ...tools.flatMap(({ input, output, failure }) => [input, output ?? [], failure ?? []].flat()),
     ...[...resourceTemplates, ...prompts].map(({ parameters }) => parameters),
@@ -43,14 +42,35 @@ const unusedSchemas = ({ modules }: Model): Array<Finding> => {
     if (typeof value !== "object" || value === null) continue
     for (const [key, child] of Object.entries(value)) {
       const target = key === "$ref" ? schemas[0]?.definitions.get(child) : undefined
-      if (target) used.add(sharedSchemaAt(target.site))
+      target?.site.path.forEach((_, index, path) =>
+        used.add(idOf({ ...target.site, path: path.slice(0, index + 1) })),
+      )
       reached.add(target?.schema ?? child)
     }
   }
-  return modules
+  return used
+}
+
+const definitionsAt = (site: Site): Array<Site> =>
+  DEFINITION_KEYWORDS.flatMap((keyword) =>
+    Object.keys(valueAt(at(site, keyword)) ?? {}).map((name) => keyAt(site, keyword, name)),
+  )
+
+const unusedSchemas = (model: Model): Array<Finding> => {
+  const used = usedPlaces(model)
+  const shared = model.modules
     .flatMap((module) => module.schemas)
-    .filter(({ site }) => !used.has(sharedSchemaAt(site)))
+    .filter(({ site }) => !used.has(idOf(site)))
     .map(({ name, site }) => ({ site: keyAt(site), message: `no entry uses ${quoted(name)}` }))
+  const local = eachTool((tool) => {
+    const unused = [tool.input, tool.output]
+      .flatMap((schema) => (schema ? definitionsAt(schema.site) : []))
+      .filter((site) => !used.has(idOf(site)))
+    const names = unused.map(({ path }) => quoted(String(path.at(-1)))).join(", ")
+    const message = `${nameOf(tool)} does not use ${names}, yet every list pays for the definitions`
+    return unused[0] ? [{ site: unused[0], message }] : []
+  })
+  return [...shared, ...local(model)]
 }
 
 export const MANIFEST_RULES: ReadonlyArray<Rule> = [

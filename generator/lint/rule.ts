@@ -10,6 +10,7 @@ import type {
   TemplateModel,
   ToolModel,
 } from "../resolve/model.ts"
+import { idOf } from "../resolve/schema/places.ts"
 
 export type Entry = ToolModel | ResourceModel | TemplateModel | PromptModel
 
@@ -69,7 +70,7 @@ export const applyRule = (rule: Rule, model: Model): Array<Diagnostic> => {
   if (severity === "off") return []
   const byPlace = new Map<string, Diagnostic>()
   for (const { site, message, entries = [] } of rule.check(model)) {
-    const place = JSON.stringify([site.document.file, site.path])
+    const place = idOf(site)
     if (byPlace.has(place)) continue
     if (entries.some(({ ignoredRules }) => ignoredRules.includes(rule.name))) continue
     byPlace.set(place, diagnosticAt(severity, site, rule.name, message, rule.fix))

@@ -56,7 +56,7 @@ const similarTools = (model: Model): Array<Finding> => {
   )
 }
 
-const MOST_TOOLS = 40
+const MOST_TOOLS = 50
 
 /** Endpoints split a server, so each is counted on its own. */
 const tooManyTools = ({ http, modules }: Model): Array<Finding> =>

@@ -1,5 +1,5 @@
 /** `mcpgen lint`: what clients refuse, design rules, and token cost. */
-import type { Severity } from "../../diagnostics/report.ts"
+import type { Diagnostic, Severity } from "../../diagnostics/report.ts"
 import { costDiagnostics, costSummary, costTable } from "../../lint/costReport.ts"
 import { lint } from "../../lint/lint.ts"
 import { findManifest } from "../../load/locate.ts"
@@ -13,6 +13,23 @@ interface Options {
 }
 
 const DEAREST_SHOWN = 10
+const INFOS_SHOWN = 3
+
+/** An imported server has an info or two on every tool, which would bury its warnings. */
+const withFewInfos = (
+  found: ReadonlyArray<Diagnostic>,
+): { shown: Array<Diagnostic>; more: Array<string> } => {
+  const counts = new Map<string, number>()
+  const shown = found.filter(({ severity, code }) => {
+    if (severity !== "info") return true
+    counts.set(code, (counts.get(code) ?? 0) + 1)
+    return counts.get(code)! <= INFOS_SHOWN
+  })
+  const more = [...counts].flatMap(([code, count]) =>
+    count > INFOS_SHOWN ? `${count - INFOS_SHOWN} ${code}` : [],
+  )
+  return { shown, more }
+}
 
 export const run = (manifest: string | undefined, { strict, tokens, format }: Options): number => {
   const { model, diagnostics } = resolveManifest(manifest ?? findManifest(process.cwd()))
@@ -24,7 +41,10 @@ export const run = (manifest: string | undefined, { strict, tokens, format }: Op
   const { findings, costs } = lint(model)
   const found = [...diagnostics, ...findings]
   const listed = tokens && format === "json" ? costDiagnostics(model, costs) : []
-  printDiagnostics([...found, ...listed], format, process.stdout)
+  const { shown, more } = format === "text" ? withFewInfos(found) : { shown: found, more: [] }
+  printDiagnostics([...shown, ...listed], format, process.stdout)
+  if (more.length > 0)
+    printSummary(`\nMore infos, which --format json lists: ${more.join(", ")}`, format)
   if (format !== "json" && costs.length > 0) {
     const gap = found.length > 0 ? "\n" : ""
     printSummary(`${gap}${costTable(costs, tokens ? Infinity : DEAREST_SHOWN)}\n`, format)

@@ -38,7 +38,8 @@ const exampleOf = (
   parts: Readonly<Record<string, Json | undefined>>,
 ): string => {
   const caveat = { exact: "", partial: " (some fields only)", schema: " (values may differ)" }
-  return blocks(`Example: ${inline(name)}${caveat[match]}`, jsonBlock(parts))
+  const label = /^example \d+$/.test(name) ? name.replace("e", "E") : `Example: ${inline(name)}`
+  return blocks(`${label}${caveat[match]}`, jsonBlock(parts))
 }
 
 const readExampleOf = (example: ReadExample): string =>

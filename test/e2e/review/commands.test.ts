@@ -7,6 +7,7 @@ describe("mcpgen lint", () => {
   const project = makeProject({
     "manifest/mcp.yaml": `tools: [{ ${tool} }]`,
     "warning.yaml": `schemas: { Id: { type: string } }\ntools: [{ ${tool} }]`,
+    "bare.yaml": "tools: [{ name: a }, { name: b }, { name: c }, { name: d }]",
     "error.yaml": `tools: [{ ${tool}, inputSchema: { type: object } }]`,
   })
   afterAll(project.remove)
@@ -24,6 +25,13 @@ describe("mcpgen lint", () => {
     const { code, stdout } = await project.mcpgen("lint", "warning.yaml", "--strict")
     expect(stdout).toContain("warning.yaml:1:12 warning unused-schema")
     expect(code).toBe(1)
+  })
+
+  test("text shows every warning, and three infos of a rule", async () => {
+    const { stdout } = await project.mcpgen("lint", "bare.yaml")
+    expect(stdout.match(/ warning missing-description/g)).toHaveLength(4)
+    expect(stdout.match(/ info no-example/g)).toHaveLength(3)
+    expect(stdout).toContain("1 no-example")
   })
 
   test("JSON holds the findings, and the costs when asked", async () => {

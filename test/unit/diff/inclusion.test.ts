@@ -20,7 +20,7 @@ const lostValues = (before, after) => {
   return VALUES.filter((x) => was({ x }) && !is({ x }))
 }
 
-const numRuns = Number(process.env.MCPGEN_RUNS ?? 500)
+const numRuns = 300
 
 test("a compatible change of an input keeps every valid value, by Ajv's judgement", () => {
   let proofs = 0

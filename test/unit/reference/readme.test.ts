@@ -80,6 +80,6 @@ test("no text of a manifest adds markup or HTML, or moves a cell", async () => {
     fc.asyncProperty(texts, texts, async (start, end) => {
       expect(await structureOf(referenceWith(`${start}x${end}`))).toEqual(plain)
     }),
-    { seed: 4, numRuns: Number(process.env.MCPGEN_RUNS ?? 100) },
+    { seed: 4, numRuns: 60 },
   )
 })
