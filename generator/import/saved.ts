@@ -37,15 +37,18 @@ const resultOfEntry = (entry: JsonObject): JsonObject => {
   return entry.arguments === undefined ? { tools: [entry] } : { prompts: [entry] }
 }
 
-const resultOf = (message: JsonObject): JsonObject => {
+const resultOf = (message: JsonObject, isInList: boolean): JsonObject => {
   if (isJsonObject(message.result)) return message.result
-  return typeof message.name === "string" && !isResult(message) ? resultOfEntry(message) : message
+  const isEntry = isInList && typeof message.name === "string" && !isResult(message)
+  return isEntry ? resultOfEntry(message) : message
 }
 
 const draftOfValue = (value: Json, file: string): Draft => {
   if (isJsonObject(value) && isGoManifest(value)) return draftOfGoManifest(value)
   const messages = (Array.isArray(value) ? value : [value]).filter(isJsonObject)
-  const results = messages.map(resultOf).filter(isResult)
+  const results = messages
+    .map((message) => resultOf(message, Array.isArray(value)))
+    .filter(isResult)
   const errors = messages
     .filter(({ error }) => isJsonObject(error))
     .map(({ error }) => `the error response ${quoted(String(objectOrEmpty(error).message))}`)

@@ -65,6 +65,7 @@ export class Graph {
       for (const { target } of node.references) places.push(target)
       for (const held of node.held) places.push(held)
     }
+    if (places.length === 1) return [...added]
     // The in-place references come first, since a loop among those is an error.
     this.#analyse(added, true)
     this.#analyse(added, false)

@@ -51,6 +51,10 @@ const identityOf = (schema: JsonObject, dialect: Dialect): ReturnType<typeof spl
     ? ["", ""]
     : splitUri(schema.$id)
 
+/** Few schemas have a name or a dialect inside, and a search of their text is faster than a walk. */
+const hasNames = (schema: JsonObject): boolean =>
+  /"\$(?:id|anchor|dynamicAnchor|schema)"/.test(JSON.stringify(Object.values(schema)))
+
 export const indexOutermost = (site: Site, shared: boolean): Outermost => {
   const top: Region = { path: site.path, base: DEFAULT_BASE, dialect: "2020-12" }
   const regions = [top]
@@ -77,6 +81,7 @@ export const indexOutermost = (site: Site, shared: boolean): Outermost => {
     for (const keyword of ["$anchor", "$dynamicAnchor"]) {
       if (typeof schema[keyword] === "string") name(`${base}#${schema[keyword]}`, keyword)
     }
+    if (here === site && !hasNames(schema)) return
     for (const [path, child] of writtenSubschemas(schema)) visit(child, at(here, ...path), region)
   }
 

@@ -73,7 +73,7 @@ describe("a valid sample", () => {
     ),
     object(
       { kind: { enum: ["a", "b"] } },
-      { if: object({ kind: { const: "a" } }), then: false, else: object({ n: text() }) },
+      { if: object({ kind: { const: "z" } }), else: object({ n: text() }) },
     ),
     {
       type: "object",

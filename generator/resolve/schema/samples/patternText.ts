@@ -92,11 +92,12 @@ const write = (tree: PatternNode, seed: number, spare: number): string => {
   return textOf(tree)
 }
 
-/** An endless series of tries, the plainest first. */
-export function* patternTexts(pattern: string, minLength: number): Generator<string, never> {
+/** Tries, the plainest first. They end only when a match would be too long for a sample. */
+export function* patternTexts(pattern: string, minLength: number): Generator<string, void> {
   const tree = parsePattern(pattern)
   for (let seed = 0; ; seed++) {
     const shortest = write(tree, seed, 0)
+    if (seed === 0 && shortest.length > LARGEST_SAMPLE / 2) return
     const missing = Math.max(minLength, seed === 0 ? 1 : 0) - codePointCount(shortest)
     if (missing > 0) {
       yield write(tree, seed, missing)

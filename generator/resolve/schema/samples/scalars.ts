@@ -1,6 +1,6 @@
 /** Strings and numbers that are likely to satisfy several schemas at once, the plainest first. */
-import { ownValue } from "../../../../templates/runtime/json.ts"
-import type { NormalObject } from "../../../../templates/runtime/schema/normal.ts"
+import { type Json, ownValue } from "../../../../templates/runtime/json.ts"
+import type { NormalObject, NormalSchema } from "../../../../templates/runtime/schema/normal.ts"
 import { patternTexts } from "./patternText.ts"
 import { LARGEST_SAMPLE } from "./search.ts"
 
@@ -40,10 +40,23 @@ const FORMAT_SAMPLES: Readonly<Record<string, (count: number) => string>> = {
 const LONGEST_GUESS = 12
 
 /** `name` is the property's, so that a sample shows which value is which. */
+const wordFor = (name: string): string => (/^[A-Za-z][\w-]{0,39}$/.test(name) ? name : "example")
+
+/** Most schemas give only a type. Their sample needs no search. */
+export const obviousValue = (schema: NormalSchema | undefined, name: string): Json | undefined => {
+  if (typeof schema !== "object") return undefined
+  for (const keyword in schema) {
+    if (keyword !== "type" && keyword !== "description" && keyword !== "title") return undefined
+  }
+  const type = schema.type?.[0]
+  if (type === "string") return wordFor(name)
+  return type === "integer" || type === "number" ? 1 : undefined
+}
+
 export function* strings(parts: Parts, name: string): Generator<string> {
   const [minLength, maxLength] = [greatest(parts, "minLength"), least(parts, "maxLength")]
   if (minLength > Math.min(maxLength, LARGEST_SAMPLE)) return
-  const word = /^[A-Za-z][\w-]{0,39}$/.test(name) ? name : "example"
+  const word = wordFor(name)
   const formats = parts.flatMap(({ format = "" }) => ownValue(FORMAT_SAMPLES, format) ?? [])
   const patterns = parts.flatMap(({ pattern }) =>
     pattern === undefined ? [] : [patternTexts(pattern, minLength)],
@@ -56,6 +69,7 @@ export function* strings(parts: Parts, name: string): Generator<string> {
     // A value that only looks wrong for its format comes last.
     if (isSafe && (formats.length === 0 || count > 8)) yield stem + suffix
     const texts = patterns.map((texts) => texts.next().value)
+    if (!texts.every((text) => text !== undefined)) return
     yield* texts
     if (texts.length > 1) yield* [texts.join(""), texts.toReversed().join("")]
     if (count === 9) yield ""

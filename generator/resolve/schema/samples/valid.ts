@@ -11,7 +11,7 @@ import type { ResolvedSchema } from "../model.ts"
 import { scopeOf, type ValidationOptions } from "../validate.ts"
 import { alternativesOf } from "./alternatives.ts"
 import { arrays, objects } from "./containers.ts"
-import { numbers, strings } from "./scalars.ts"
+import { numbers, obviousValue, strings } from "./scalars.ts"
 import { type Effort, firstOf, LARGEST_SAMPLE, type Search, type Slot } from "./search.ts"
 
 export interface SampleOptions extends ValidationOptions {
@@ -92,7 +92,12 @@ const sampleWithin = (
 
   const search: Search = function* (schemas, slot) {
     const found = new Set<string>()
-    const whole = { allOf: schemas }
+    const obvious = schemas.length === 1 ? obviousValue(schemas[0], slot.name) : undefined
+    if (obvious !== undefined) {
+      yield obvious
+      found.add(canonicalJson(obvious))
+    }
+    const whole = schemas.length === 1 ? schemas[0]! : { allOf: schemas }
     for (const { parts, recursions } of alternativesOf(
       schemas,
       slot.recursions,
