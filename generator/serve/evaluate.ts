@@ -19,8 +19,8 @@ export interface Instance {
   readonly source: string
   readonly exports: Exports
   readonly imports: Set<Instance>
-  /** The last program that it was a part of, so that its lazy imports are of its own version. */
-  linker: Linker
+  /** Where its imports come from: the program that loads it, and later the one that serves. */
+  owner: { linker: Linker }
   evaluation?: Promise<void>
   waitingFor?: Instance | undefined
   hasFailed?: true
@@ -44,13 +44,13 @@ const waitsFor = (instance: Instance | undefined, other: Instance): boolean =>
   instance !== undefined && (instance === other || waitsFor(instance.waitingFor, other))
 
 const link = (importer: Instance, path: string): Instance => {
-  const imported = importer.linker.instanceOf(path)
+  const imported = importer.owner.linker.instanceOf(path)
   importer.imports.add(imported)
   return imported
 }
 
 const importDynamic = async (importer: Instance, specifier: string): Promise<Exports> => {
-  const target = importer.linker.resolve(specifier, importer.path)
+  const target = importer.owner.linker.resolve(specifier, importer.path)
   if ("url" in target) return import(target.url)
   const imported = link(importer, target.path)
   await evaluate(imported)
@@ -63,7 +63,7 @@ const importStatic = async (
   names: ReadonlyArray<string>,
 ): Promise<Exports> => {
   if (isSyntaxHelper(specifier)) return importSyntaxHelper(specifier)
-  const target = importer.linker.resolve(specifier, importer.path)
+  const target = importer.owner.linker.resolve(specifier, importer.path)
   let exports: Exports
   if ("url" in target) exports = await import(target.url)
   else {
@@ -91,7 +91,7 @@ const metaOf = (instance: Instance): ImportMeta => ({
   filename: instance.path,
   dirname: dirname(instance.path),
   resolve: (specifier) => {
-    const target = instance.linker.resolve(specifier, instance.path)
+    const target = instance.owner.linker.resolve(specifier, instance.path)
     return "url" in target ? target.url : pathToFileURL(target.path).href
   },
 })
@@ -99,7 +99,9 @@ const metaOf = (instance: Instance): ImportMeta => ({
 const run = async (instance: Instance): Promise<void> => {
   if (isForRequire(instance)) return runRequired(instance)
   const { path, source, exports } = instance
-  const body = await transpile(path, source, { tsconfig: !instance.linker.inMemory.has(path) })
+  const body = await transpile(path, source, {
+    tsconfig: !instance.owner.linker.inMemory.has(path),
+  })
   await body(
     exports,
     metaOf(instance),

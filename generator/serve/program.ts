@@ -13,11 +13,14 @@ export class Program implements Linker {
   readonly inMemory: ReadonlyMap<string, string>
   private readonly instances = new Map<string, Instance>()
   private readonly resolveImport: (specifier: string, importer: string) => Target
+  /** One for a program and all its successors, so that a replaced file keeps none of them alive. */
+  private readonly adopted: Instance["owner"]
 
   /** `inMemory` is by absolute path, and is read in place of the disk. */
-  constructor(inMemory: ReadonlyMap<string, string>) {
+  constructor(inMemory: ReadonlyMap<string, string>, adopted?: Instance["owner"]) {
     this.inMemory = inMemory
     this.resolveImport = makeImportResolver(inMemory)
+    this.adopted = adopted ?? { linker: this }
   }
 
   async import(path: string): Promise<Exports> {
@@ -28,10 +31,9 @@ export class Program implements Linker {
 
   /** A program that shares each instance whose file, and all that it imports, is unchanged. */
   next(inMemory: ReadonlyMap<string, string>): Program {
-    const next = new Program(inMemory)
-    const all = new Set(this.instances.values())
-    for (const { imports } of all) for (const imported of imports) all.add(imported)
-    const stale = new Set([...all].filter((each) => each.hasFailed || !next.hasSourceOf(each)))
+    const next = new Program(inMemory, this.adopted)
+    const all = this.reachable()
+    const stale = new Set(all.filter((each) => each.hasFailed || !next.hasSourceOf(each)))
     for (const outdated of stale) {
       for (const each of all) if (each.imports.has(outdated)) stale.add(each)
     }
@@ -39,17 +41,25 @@ export class Program implements Linker {
     return next
   }
 
-  /** Takes over the instances that it shares, once it is known to work. */
+  /** Once it is known to work: from now on, lazy imports are of this version. */
   adopt(): void {
-    for (const instance of this.instances.values()) instance.linker = this
+    this.adopted.linker = this
+    for (const instance of this.instances.values()) instance.owner = this.adopted
+  }
+
+  /** False when a shared file lazily imported the previous version while this one was loading. */
+  isWhole(): boolean {
+    return this.reachable().every(
+      ({ path, source }) => (this.inMemory.get(path) ?? source) === source,
+    )
   }
 
   resolve(specifier: string, importer: string): Target {
     try {
       return this.resolveImport(specifier, importer)
     } catch (error) {
-      if (error instanceof UnresolvedImport)
-        error.candidates.forEach((path) => this.files.add(path))
+      const candidates = error instanceof UnresolvedImport ? error.candidates : []
+      for (const path of candidates) this.files.add(path)
       throw error
     }
   }
@@ -60,10 +70,16 @@ export class Program implements Linker {
       source: this.read(path),
       exports: Object.create(null, { [Symbol.toStringTag]: { value: "Module" } }),
       imports: new Set(),
-      linker: this,
+      owner: this.adopted.linker === this ? this.adopted : { linker: this },
     }
     this.instances.set(path, instance)
     return instance
+  }
+
+  private reachable(): Array<Instance> {
+    const all = new Set(this.instances.values())
+    for (const { imports } of all) for (const imported of imports) all.add(imported)
+    return [...all]
   }
 
   private read(path: string): string {

@@ -70,7 +70,8 @@ export const serveLive = async (options: LiveOptions): Promise<void> => {
     if (server !== served && !(await host.update(server))) return undefined
     attempt.adopt()
     serving = attempt
-    return server
+    served = server
+    return serving.isWhole() ? server : reload(new Set())
   }
 
   await watchFiles({

@@ -111,6 +111,9 @@ test("a lazy import is of the version that is serving, until the next is adopted
   expect((await x()).default).toBe(1)
   second.adopt()
   expect((await y()).default).toBe(2)
+  expect(second.isWhole()).toBe(false)
+  const again = await second.next(absolute(files(2))).import(at("a.ts"))
+  expect((await again.x()).default).toBe(2)
 })
 
 test("it lists the files that it looked for, and loads once they are there", async () => {
