@@ -45,40 +45,34 @@ const listsItsNames = (parts: Parts): boolean =>
   parts.some(({ properties }) => properties) &&
   !parts.some((part) => part.additionalProperties ?? part.if ?? part.dependentSchemas)
 
-const namedGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> => {
-  const [declared, required] = [declaredOf(inner), requiredOf(inner)]
-  const needed = requiredOf([outer])
-  return [...new Set([...declaredOf([outer, ...inner]), ...needed])].flatMap((name) => {
-    const own = propertyOf(inner, name)
-    const limits = limitsOn(outer, name)
-    const isMentioned = declared.has(name) || required.has(name) || own.length > 0
-    const presence = required.has(name)
-      ? "required"
-      : isEmpty(own)
-        ? "not allowed"
-        : declared.has(name)
-          ? "optional"
-          : "undeclared"
-    const gaps =
-      needed.has(name) && !required.has(name)
-        ? [gap("certain", "presence", presence, "required")]
-        : []
-    if (!isMentioned && listsItsNames(inner) && limits.length > 0) {
-      if (gaps.length === 0)
-        gaps.push(
-          gap(
-            "undeclared",
-            "presence",
-            presence,
-            isEmpty(together(limits)) ? "not allowed" : "optional",
-          ),
-        )
-    } else if (presence !== "not allowed" && isEmpty(together(limits))) {
-      gaps.push(gap("certain", "presence", presence, "not allowed"))
-    } else gaps.push(...limits.flatMap((limit) => descend(own, limit)))
-    return under(`.${name}`, gaps)
-  })
+const presenceOf = (inner: Parts, outer: Shape, name: string): string => {
+  if (inner.some(({ required }) => required?.includes(name))) return "required"
+  if (isEmpty(propertyOf(inner, name))) return "not allowed"
+  const declares = ({ properties }: Shape): boolean => properties?.has(name) === true
+  return declares(outer) && !inner.some(declares) ? "undeclared" : "optional"
 }
+
+const propertyGaps = (inner: Parts, outer: Shape, name: string, descend: Descend): Array<Gap> => {
+  const own = propertyOf(inner, name)
+  const limits = limitsOn(outer, name)
+  const presence = presenceOf(inner, outer, name)
+  const needed = isEmpty(together(limits)) ? "not allowed" : "optional"
+  const missing =
+    outer.required?.includes(name) && presence !== "required"
+      ? [gap("certain", "presence", presence, "required")]
+      : []
+  if (presence === "undeclared" && own.length === 0 && listsItsNames(inner)) {
+    return missing.length > 0 ? missing : [gap("undeclared", "presence", presence, needed)]
+  }
+  if (needed === "not allowed" && presence !== needed)
+    return [gap("certain", "presence", presence, needed)]
+  return [...missing, ...limits.flatMap((limit) => descend(own, limit))]
+}
+
+const namedGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> =>
+  [...new Set([...declaredOf([outer, ...inner]), ...requiredOf([outer])])].flatMap((name) =>
+    under(`.${name}`, propertyGaps(inner, outer, name, descend)),
+  )
 
 /** The properties that neither schema declares. */
 const unnamedGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> => {

@@ -31,6 +31,13 @@ export const gap = (certainty: Certainty, aspect: string, inner: string, outer: 
   certainty,
 })
 
+export const loss = (aspect: string, lost: string): Gap => ({
+  steps: [],
+  aspect,
+  lost,
+  certainty: "certain",
+})
+
 export const unproved = (aspect: string): Gap => ({ steps: [], aspect, certainty: "unproved" })
 
 export const under = (step: string, gaps: ReadonlyArray<Gap>): Array<Gap> =>

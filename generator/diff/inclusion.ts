@@ -3,7 +3,16 @@
  * Of the inner schema it may overlook a limit, which only costs a proof; of the outer one, never.
  */
 import { arrayGaps, objectGaps } from "./containers.ts"
-import { CERTAINTIES, type Descend, gap, type Gap, placeOf, unproved, weightOf } from "./gap.ts"
+import {
+  CERTAINTIES,
+  type Descend,
+  gap,
+  type Gap,
+  loss,
+  placeOf,
+  unproved,
+  weightOf,
+} from "./gap.ts"
 import { numberGaps, stringGaps } from "./scalars.ts"
 import type { Shape } from "./shape.ts"
 import {
@@ -104,10 +113,11 @@ export const gapsBetween = (innerRoot: Shape, outerRoot: Shape): ReadonlyArray<G
     const near = branches.filter((branch) => !isEmpty(together([...inner, branch])))
     const tried = near.map(gapsTo).sort((a, b) => weightOf(a) - weightOf(b) || a.length - b.length)
     const [nearest] = tried
-    if (!nearest)
-      return [
-        { steps: [], aspect: keyword, lost: `a form of ${typeText(inner)}`, certainty: "certain" },
-      ]
+    if (!nearest) {
+      // No branch is near when the inner schema allows nothing at all, too.
+      if (branches.some((branch) => gapsTo(branch).length === 0)) return []
+      return [loss(keyword, `a form of ${typeText(inner)}`)]
+    }
     return nearest.map((each) =>
       tried.length > 1 && each.certainty === "certain" ? { ...each, certainty: "unproved" } : each,
     )
@@ -135,7 +145,7 @@ export const gapsBetween = (innerRoot: Shape, outerRoot: Shape): ReadonlyArray<G
   const compareUnequal = (inner: Parts, outer: Shape): Array<Gap> => {
     const lost = valuesOf(inner)?.filter((value) => !outer.accepts(value))
     if (lost?.length === 0 || (!lost && isEmpty(inner))) return []
-    if (lost) return [{ steps: [], aspect: "enum", lost: listText(lost), certainty: "certain" }]
+    if (lost) return [loss("enum", listText(lost))]
     const cases = openUnionOf(inner) ?? ((outer.anyOf ?? outer.oneOf) && typeCasesOf(inner))
     if (cases) return cases.flatMap((facts) => compare(together([...inner, ...facts]), outer))
     return [
