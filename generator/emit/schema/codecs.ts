@@ -4,6 +4,7 @@ import type { NormalObject } from "../../../templates/runtime/schema/normal.ts"
 import { jsonLiteral, objectKey } from "../text/literals.ts"
 import type { Imports } from "../text/sourceFile.ts"
 import type { ArrayShape, FieldShape, ObjectShape, Reference, Shape } from "./shape.ts"
+import { literalType } from "./types.ts"
 
 export interface Printer {
   readonly use: Imports
@@ -48,7 +49,8 @@ const combinator = (name: string, { use }: Printer): string =>
 
 const literalsCodec = (values: ReadonlyArray<Json>, printer: Printer): string => {
   if (values.some((value) => typeof value === "object" && value !== null)) {
-    return `${printer.use.value("jsonLiterals", runtimeFile("checks"))}(${jsonLiteral(values)})`
+    const jsonLiterals = printer.use.value("jsonLiterals", runtimeFile("checks"))
+    return `${jsonLiterals}<${values.map(literalType).join(" | ")}>(${jsonLiteral(values)})`
   }
   const others = values.filter((value) => value !== null)
   if (others.length === 0) return "Schema.Null"
@@ -61,9 +63,13 @@ const literalsCodec = (values: ReadonlyArray<Json>, printer: Printer): string =>
 
 const arrayCodec = ({ prefix, items }: ArrayShape, printer: Printer): string => {
   if (prefix.length === 0) return `Schema.Array(${codecText(items, printer)})`
-  const elements = prefix.map(({ shape, required }) =>
-    required ? codecText(shape, printer) : `Schema.optionalKey(${codecText(shape, printer)})`,
-  )
+  const elements = prefix.map(({ shape, required }) => {
+    const element = codecText(shape, printer)
+    if (required) return element
+    // Effect's unions forget that a suspended element is optional, and then throw.
+    const isSuspended = shape.kind === "reference" && shape.definition.recursive
+    return `Schema.optionalKey(${isSuspended ? `Schema.Union([${element}])` : element})`
+  })
   const tuple = `Schema.Tuple([${elements.join(", ")}])`
   if (items.kind === "never") return tuple
   return `Schema.TupleWithRest(${tuple}, [${codecText(items, printer)}])`

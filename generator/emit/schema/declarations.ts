@@ -58,16 +58,20 @@ const keyOf = ({ definition, filled }: Reference): string => `${Number(filled)}$
 const baseName = (definition: Definition, owner: string): string =>
   pascalCase(definition.shared ? definition.name : `${owner} ${definition.name}`)
 
-/** Where names collide, each definition is marked with its id, so that order decides nothing. */
+/** An id without its entry's position, which changes when another entry is added. */
+const placeOf = (key: string): string => key.replace(/#\/\w+\/\d+\//, "#")
+
+/** Where names collide, each definition is marked with its place, so that order decides nothing. */
 const separateNames = (byKey: ReadonlyMap<string, Declaration>, taken: Array<string>): void => {
   const uses = new Map<string, number>()
   for (const name of [...taken, ...Array.from(byKey.values(), (declared) => declared.name)]) {
     uses.set(name, (uses.get(name) ?? 0) + 1)
   }
   for (const [key, declared] of byKey) {
-    if (uses.get(declared.name) !== 1 || declared.name === "_") {
-      declared.name += `_${fingerprint(key)}`
-    }
+    if (uses.get(declared.name) === 1 && declared.name !== "_") continue
+    declared.name += `_${fingerprint(placeOf(key))}`
+    while (uses.has(declared.name)) declared.name += "_"
+    uses.set(declared.name, 1)
   }
 }
 

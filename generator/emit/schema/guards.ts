@@ -15,38 +15,50 @@ export interface Guards {
 
 /** The guards of one file, which share a table of definitions. */
 export const makeGuards = (scope: Scope, use: Imports): Guards => {
-  const reached = new Set<string>()
-  let uses = { references: false, formats: false }
+  // An id holds its tool's position, so a new tool would change every id after it.
+  const labels = new Map<string, string>()
+  const taken = new Set<string>()
+  const labelOf = (id: string): string => {
+    const known = labels.get(id)
+    if (known !== undefined) return known
+    const { name } = scope.definition(id)
+    let label = name
+    for (let count = 2; taken.has(label); count++) label = `${name} ${count}`
+    taken.add(label)
+    labels.set(id, label)
+    return label
+  }
 
-  const assertionsOf = (schema: NormalSchema): NormalSchema => {
+  /** Only what asserts. `needs` gathers the options without which it cannot be evaluated. */
+  const assertionsOf = (schema: NormalSchema, needs: Set<string>): NormalSchema => {
     if (typeof schema === "boolean") return schema
-    const isAsserted = schema.format !== undefined && scope.asserts(schema.format)
-    if (isAsserted) uses.formats = true
-    if (schema.$ref !== undefined) {
-      reached.add(schema.$ref)
-      uses.references = true
+    const { $ref, format } = schema
+    const isAsserted = format !== undefined && scope.asserts(format)
+    // A definition may hold a format too.
+    if (isAsserted || ($ref !== undefined && scope.formats)) {
+      needs.add(use.value("formats", runtimeFile("formats")))
     }
-    const kept = omit(schema, isAsserted ? ANNOTATIONS : [...ANNOTATIONS, "format"])
-    return mapSubschemas(kept, assertionsOf)
+    const kept = mapSubschemas(
+      omit(schema, isAsserted ? ANNOTATIONS : [...ANNOTATIONS, "format"]),
+      (member) => assertionsOf(member, needs),
+    )
+    if ($ref === undefined) return kept
+    needs.add("definitions")
+    return { ...kept, $ref: labelOf($ref) }
   }
 
   const print = (keywords: NormalObject): string => {
-    uses = { references: false, formats: false }
-    const literal = jsonLiteral(assertionsOf(keywords))
-    // A definition may hold a format too.
-    const hasFormats = uses.formats || (uses.references && scope.formats)
-    const options = [
-      ...(uses.references ? ["definitions"] : []),
-      ...(hasFormats ? [use.value("formats", runtimeFile("formats"))] : []),
-    ]
-    return options.length === 0 ? literal : `${literal}, { ${options.join(", ")} }`
+    const needs = new Set<string>()
+    const literal = jsonLiteral(assertionsOf(keywords, needs))
+    return needs.size === 0 ? literal : `${literal}, { ${[...needs].sort().join(", ")} }`
   }
 
   const preamble = (): Array<string> => {
-    if (reached.size === 0) return []
+    if (labels.size === 0) return []
     const lines = []
-    for (const id of reached) {
-      lines.push(`${objectKey(id)}: ${jsonLiteral(assertionsOf(scope.definition(id).schema))},`)
+    for (const [id, label] of labels) {
+      const schema = assertionsOf(scope.definition(id).schema, new Set())
+      lines.push(`${objectKey(label)}: ${jsonLiteral(schema)},`)
     }
     const type = use.type("NormalSchemas", runtimeFile("normal"))
     const comment = "/** The targets of `$ref` under `satisfying`. */"

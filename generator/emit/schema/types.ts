@@ -9,12 +9,14 @@ interface Printer {
   readonly declarations: Declarations
   /** What an optional property may also be. A handler can give `undefined`, which JSON drops. */
   readonly absent: "" | " | undefined"
+  /** Within a member of an intersection. */
+  readonly intersected?: true
 }
 
 const unionText = (members: ReadonlyArray<string>): string =>
   members.includes("unknown") ? "unknown" : [...new Set(members)].join(" | ")
 
-const literalType = (value: Json): string => {
+export const literalType = (value: Json): string => {
   if (typeof value !== "object" || value === null) return jsonLiteral(value)
   if (!isJsonObject(value)) return `readonly [${value.map(literalType).join(", ")}]`
   const fields = Object.entries(value).map(
@@ -24,12 +26,14 @@ const literalType = (value: Json): string => {
 }
 
 const arrayType = ({ prefix, items }: ArrayShape, printer: Printer): string => {
-  const rest = `ReadonlyArray<${typeText(items, printer)}>`
-  if (prefix.length === 0) return rest
+  const item = typeText(items, printer)
+  if (prefix.length === 0) return `ReadonlyArray<${item}>`
   const elements = prefix.map(({ shape, required }) =>
     required ? typeText(shape, printer) : `(${typeText(shape, printer)})?`,
   )
-  return `readonly [${[...elements, ...(items.kind === "never" ? [] : [`...${rest}`])].join(", ")}]`
+  // Spreading a `ReadonlyArray<…>` would keep the tuple from being recursive.
+  if (items.kind !== "never") elements.push(`...(${item})[]`)
+  return `readonly [${elements.join(", ")}]`
 }
 
 const isOptional = (field: FieldShape): boolean => !field.required && field.default === undefined
@@ -56,6 +60,8 @@ const isShallow = (shape: Shape): boolean =>
 const fieldText = (field: FieldShape, printer: Printer): string => {
   const key = `${documentationOf(field.schema, field.name)}readonly ${typeKey(field.name)}`
   const type = typeText(field.shape, printer)
+  // Where another member has the property as optional, this takes `undefined` out of its type.
+  if (field.required && type === "unknown" && printer.intersected) return `${key}: {} | null`
   if (!isOptional(field)) return `${key}: ${type}`
   return `${key}?: ${type}${type === "unknown" ? "" : printer.absent}`
 }
@@ -84,7 +90,8 @@ const typeText = (shape: Shape, printer: Printer): string => {
     case "union":
       return unionText(shape.members.map((member) => typeText(member, printer)))
     case "intersection": {
-      const members = new Set(shape.members.map((member) => typeText(member, printer)))
+      const within: Printer = { ...printer, intersected: true }
+      const members = new Set(shape.members.map((member) => typeText(member, within)))
       if (members.size > 1) members.delete("unknown")
       if (members.size > 1) members.delete(FREE_FORM)
       return Array.from(members, (member) => `(${member})`).join(" & ")
