@@ -18,6 +18,9 @@ const AWKWARD_PIECES = [
   '\nimport x from "./runtime/missing.ts"\n',
   "\n// @ts-expect-error\n",
   "@ts-nocheck",
+  "// @vitest-environment missing ",
+  "\n//# sourceMappingURL=data:application/json;base64,AAAA\n",
+  "\u00a0\u3000\u200b",
   ...[
     "`",
     "\\",

@@ -4,11 +4,15 @@ import { isJsonObject, type Json } from "../../../templates/runtime/json.ts"
 /** Line separators and invisible direction marks, which could disguise the code around them. */
 const DECEPTIVE = /[\u007f-\u009f\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g
 
+/** The first sign of what vitest and source-map readers look for anywhere in a file's text. */
+const PRAGMA =
+  /@(?=(?:vitest|jest)-environment|module-tag|\s*sourceMappingURL)|#(?=\s*sourceMappingURL)/g
+
 const escapeUnit = (unit: string): string =>
   `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`
 
 export const stringLiteral = (text: string): string =>
-  JSON.stringify(text).replace(DECEPTIVE, escapeUnit)
+  JSON.stringify(text).replace(DECEPTIVE, escapeUnit).replace(PRAGMA, escapeUnit)
 
 const PLAIN_KEY = /^[A-Za-z_$][\w$]*$/
 
@@ -35,7 +39,9 @@ export const commentText = (text: string): string =>
   text
     .replace(/\r\n?/g, "\n")
     .replace(DECEPTIVE, escapeUnit)
-    .replace(/(?![\n\t])[\p{Cc}\p{Cs}]/gu, escapeUnit)
+    .replace(/(?![\n\t])[\p{Cc}\p{Cs}\u180e\u200b]/gu, escapeUnit)
+    .replace(/(?! )\p{Zs}/gu, " ")
+    .replace(PRAGMA, escapeUnit)
     .replaceAll("*/", "*\\/")
     .replace(/(^|[^\w.])@/g, "$1\\@")
 
