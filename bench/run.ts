@@ -16,5 +16,5 @@ if (unknown !== undefined) {
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}.`)
 console.log("Medians, with the quartiles. A ratio is the first row's median over that row's.")
-rmSync(SCRATCH, { recursive: true, force: true })
+process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }))
 for (const name of names) await GROUPS.get(name)!()

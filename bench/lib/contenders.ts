@@ -7,7 +7,7 @@ import { peerTools } from "./peerTools.ts"
 import { runNode } from "./process.ts"
 
 export const ROOT = resolve(import.meta.dirname, "../..")
-export const SCRATCH = join(ROOT, "bench/.tmp")
+export const SCRATCH = join(ROOT, "bench/.tmp", String(process.pid))
 export const CLI = join(ROOT, "dist/cli.js")
 
 export const write = (path: string, content: string | object): string => {
@@ -20,7 +20,7 @@ export const write = (path: string, content: string | object): string => {
 export const makeProject = (name: string, size: number): string => {
   const folder = join(SCRATCH, `${name}-${size}`)
   write(join(folder, "manifest/mcp.json"), { server: { name: "bench" }, tools: toolsOf(size) })
-  write(join(folder, "tsconfig.json"), { extends: "../../../tsconfig.json", include: ["."] })
+  write(join(folder, "tsconfig.json"), { extends: join(ROOT, "tsconfig.json"), include: ["."] })
   return folder
 }
 
