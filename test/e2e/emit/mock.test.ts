@@ -28,8 +28,9 @@ test("a tool answers with the example whose arguments match, in any order and wi
     "other",
   )
   expect(await server.call("place-order", { loaf: "wheat" })).toBe("Order 99")
-  expect((await call("photo")).content).toEqual([
-    { type: "image", data: "AQID", mimeType: "image/png" },
+  expect((await call("photo")).content).toMatchObject([
+    { type: "image", data: "AQID" },
+    { type: "resource_link" },
   ])
 })
 

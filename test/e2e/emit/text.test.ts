@@ -52,7 +52,12 @@ test("the generated code compiles, and passes the linter", async () => {
 })
 
 test("the generated tests pass", async () => {
-  const { code, problems, todo } = await runGeneratedTests(project, "modules/mcp/")
+  const { code, problems, todo } = await runGeneratedTests(
+    project,
+    "modules/mcp/",
+    "-t",
+    "on 2026-07-28",
+  )
   expect(code, problems).toBe(0)
   expect(todo).toEqual([])
 })

@@ -1,6 +1,8 @@
 import fc from "fast-check"
 import { describe, expect, test } from "vitest"
+import { compileManifest } from "../../../generator/compile.ts"
 import { compile } from "../../../generator/index.ts"
+import { memoryReader } from "../../../generator/load/readers.ts"
 import { AWKWARD_NAMES, awkwardManifest, awkwardText } from "../../support/awkwardManifest.ts"
 
 const filesOf = async (manifest, others = {}) => {
@@ -124,6 +126,15 @@ test("the handlers are imported from wherever `paths` puts them", async () => {
   expect(files.get("src/mcp/out/modules/mcp/module.ts")).toContain('from "../../../../app/mcp.ts"')
 })
 
+test("code that is generated outside the project finds its way back to the handlers", async () => {
+  const cwd = "/home/project"
+  const reader = memoryReader({ "manifest/mcp.yaml": "tools: [{ name: a }]" }, cwd)
+  const { output } = await compileManifest({ cwd, reader, out: "../out" })
+  expect(output.files.get("modules/mcp/module.ts")).toContain(
+    'from "../../../project/handlers/mcp.ts"',
+  )
+})
+
 describe("any names and texts", () => {
   const name = fc.oneof(
     fc.constantFrom(...AWKWARD_NAMES),
@@ -144,7 +155,7 @@ describe("any names and texts", () => {
         for (const [path, text] of ownFiles(await filesOf(awkwardManifest(chosen)))) {
           if (!path.endsWith(".ts")) continue
           expect(text.replace(INERT, ""), path).not.toMatch(/process|missing|[`\u2028\u2029]/)
-          expect(text, path).not.toMatch(/^\s*(?:\/\/|\/?\*+)\s*@ts-|[\0\u202e]/m)
+          expect(text, path).not.toMatch(/^\s*(?:\/\/|\/?\*+)\s*@ts-|@vitest-|# source|[\0\u202e]/m)
         }
       }),
       { seed: 35, numRuns: 25 },
