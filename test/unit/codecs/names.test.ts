@@ -1,28 +1,12 @@
 import fc from "fast-check"
-import { join } from "node:path"
 import { afterAll, beforeAll, expect, test } from "vitest"
 import { compileCodecs, object } from "../../support/codecs.ts"
-import { root, run } from "../../support/project.ts"
+import { lintProject } from "../../support/generatedTests.ts"
 
-const AWKWARD_NAMES = [
-  ...["__proto__", "constructor", "toString", "index", "class", "default", "type", "properties"],
-  ...["$ref", "Schema", "Types", "Integer", "Error", "Object", "ReadonlyArray", "Symbol", "NaN"],
-  ...[
-    "open",
-    "definitions",
-    "2fa",
-    "a-b",
-    "a_b",
-    "a.b",
-    "aB",
-    "AB",
-    "книга",
-    "本",
-    "💡",
-    "!",
-    "T0Input",
-  ],
-]
+const AWKWARD_NAMES = `
+  __proto__ constructor toString index class default type properties $ref open definitions
+  Schema Types Integer Error Object ReadonlyArray Symbol NaN T0Input 2fa a-b a_b a.b aB AB книга 本 💡 !
+`.match(/\S+/g)
 
 const text = fc
   .array(
@@ -112,8 +96,5 @@ test("names do not depend on the manifest's order", async () => {
 
 test("the code passes strict tsc and the linter", async () => {
   expect(await project.tsc()).toMatchObject({ code: 0, stdout: "" })
-  const oxlint = [join(root, "node_modules/oxlint/bin/oxlint"), "--deny-warnings", "--no-ignore"]
-  const files = ["types", "shared"].map((file) => `generated/modules/mcp/${file}.ts`)
-  const linted = await run(process.execPath, [...oxlint, ...files], { cwd: project.dir })
-  expect(linted.code, linted.stdout).toBe(0)
+  expect(await lintProject(project)).toBe("")
 })
