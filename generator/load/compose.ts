@@ -19,14 +19,11 @@ import { quoted, suggestion } from "../diagnostics/suggest.ts"
 import { MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH } from "./limits.ts"
 import { type Mistake, TOO_DEEP, TOO_MANY_ALIASES } from "./mistakes.ts"
 
-/** Where one key, or one item of a list, is written. An alias leads to its anchor's value. */
-export interface Offsets {
-  readonly key: number
-  readonly value: number
-}
+/** Where each key, or each item of a list, is written. An alias leads to its anchor's value. */
+type OffsetsByKey = Map<string, { readonly key: number; readonly value: number }>
 
 /** For each list and mapping. Only a diagnostic needs it, so a build does not keep one. */
-export type Layout = Map<Json, Map<string, Offsets>>
+export type Layout = Map<Json, OffsetsByKey>
 
 /** A value with its size, once aliases are written out. */
 interface Composed {
@@ -56,7 +53,13 @@ const leaf = (value: Json, offset: number, characters = 0): Composed => ({
 
 const setOwn = (object: Record<string, Json>, key: string, value: Json): void => {
   if (key !== "__proto__") object[key] = value
-  else Object.defineProperty(object, key, { value, enumerable: true, writable: true })
+  else Object.defineProperties(object, Object.getOwnPropertyDescriptors({ [key]: value }))
+}
+
+/** An empty item has no offset, so it is found as the next "-" in the column of its list's first. */
+const nextDash = (text: string, first: number, after: number): number => {
+  const dash = `\n${" ".repeat(first - text.lastIndexOf("\n", first) - 1)}-`
+  return Math.max(text.indexOf(dash, after) + dash.length - 1, after)
 }
 
 export class Composer {
@@ -167,10 +170,10 @@ export class Composer {
 
   #collection(event: SequenceEvent | MappingEvent, depth: number): Composed {
     if (depth === MAX_DEPTH + 1) this.mistakes.push({ ...TOO_DEEP, offset: event.start })
-    const offsets = this.#layout && new Map<string, Offsets>()
+    const offsets: OffsetsByKey | undefined = this.#layout && new Map()
     const [value, children] =
       event.type === EVENT_ID.SEQUENCE
-        ? this.#list(depth, offsets)
+        ? this.#list(event, depth, offsets)
         : this.#mapping(event, depth, offsets)
     if (offsets) this.#layout?.set(value, offsets)
     const node = { value, offset: event.start, height: 1, values: 1, characters: 0 }
@@ -182,16 +185,21 @@ export class Composer {
     return node
   }
 
-  #list(depth: number, offsets?: Map<string, Offsets>): [Json, Array<Composed>] {
+  #list({ start }: SequenceEvent, depth: number, offsets?: OffsetsByKey): [Json, Array<Composed>] {
     const items = this.#children(depth)
-    items.forEach(({ offset }, index) => offsets?.set(`${index}`, { key: offset, value: offset }))
+    let offset = start
+    for (const [index, item] of offsets ? items.entries() : []) {
+      if (item.offset !== ABSENT) offset = item.offset
+      else if (index > 0) offset = nextDash(this.#text, start, offset)
+      offsets?.set(`${index}`, { key: offset, value: offset })
+    }
     return [items.map(({ value }) => value), items]
   }
 
   #mapping(
     { style, start }: MappingEvent,
     depth: number,
-    offsets?: Map<string, Offsets>,
+    offsets?: OffsetsByKey,
   ): [Json, Array<Composed>] {
     const object: Record<string, Json> = {}
     const written = new Set<string>()
@@ -223,6 +231,8 @@ export class Composer {
   /** YAML reads `{ title: Red, green }` as two keys, and half of the text would be lost. */
   #checkColon(key: ScalarEvent, name: string, child: Composed): void {
     if (child.offset !== ABSENT || this.#text[key.valueEnd] === ":") return
+    // An unquoted {{name}} has an error of its own.
+    if (this.#text.startsWith("{{", key.valueStart - 2)) return
     const hint = 'inside { }, put text with a comma in quotes, and a space after each ":"'
     this.#refuse(key.valueStart, "syntax", `${quoted(name)} is read as a key with no value`, hint)
   }
@@ -231,7 +241,7 @@ export class Composer {
     object: Record<string, Json>,
     { value }: Composed,
     offset: number,
-    offsets?: Map<string, Offsets>,
+    offsets?: OffsetsByKey,
   ): void {
     for (const source of Array.isArray(value) ? value : [value]) {
       if (!isJsonObject(source)) {

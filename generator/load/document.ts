@@ -54,9 +54,7 @@ const offsetsIn = (file: string, text: string): ((path: Path, part: Part) => num
       if (!offsets) return offset
       value = childOf(value, step)
       const isKey = offsets.value < 0 || (part === "key" && index === path.length - 1)
-      // What is not written, such as an empty item, has no offset.
-      const own = isKey ? offsets.key : offsets.value
-      if (own >= 0) offset = own
+      offset = isKey ? offsets.key : offsets.value
     }
     return typeof part === "string" ? offset : Math.max(text.indexOf(part.text, offset), offset)
   }

@@ -21,23 +21,26 @@ export const TOO_MANY_ALIASES: Omit<Mistake, "offset"> = {
   hint: 'use fewer aliases inside aliases, or share schemas with "$ref"',
 }
 
-/** By the parser's reason; the first that fits. */
+/** By the parser's reason followed by the character at fault; the first that fits. */
 const HINTS: ReadonlyArray<readonly [RegExp, string]> = [
   [/^tab/, "indent with spaces"],
   [/escape|hexadecimal/, "in double quotes a backslash is written \\\\; or use single quotes"],
   [/quoted scalar/, "a quote here or above is never closed"],
   [/flow collection|found ','/, "look here and above for a missing comma, bracket or quote"],
+  [/^deficient.*[\]}]$/, "indent this closing bracket further than the key that it belongs to"],
   [/^deficient/, "a bracket or a quote above is not closed, or this line needs more indentation"],
   [/null byte/, "save the file as UTF-8"],
   [/non-printable|JSON character/, "remove the control character, or escape it in double quotes"],
+  [/:$/, 'if this ":" is part of the text, quote the text; if it ends a key, line the key up'],
 ]
 
 const USUAL_HINT =
-  'line up the keys of a mapping, and put quotes around text that holds ": " or starts with a sign such as @ ` { or "'
+  "line up the keys of a mapping, and quote text that starts with a sign such as @ or {"
 
 export const syntaxMistake = ({ reason, mark }: YAMLException): Mistake => {
   const offset = mark?.position ?? 0
   if (reason.includes("maxDepth")) return { ...TOO_DEEP, offset }
-  const hint = HINTS.find(([pattern]) => pattern.test(reason))?.[1] ?? USUAL_HINT
+  const clue = `${reason} ${mark?.buffer[offset] ?? ""}`
+  const hint = HINTS.find(([pattern]) => pattern.test(clue))?.[1] ?? USUAL_HINT
   return { severity: "error", offset, code: "syntax", message: reason, hint }
 }

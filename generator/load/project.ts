@@ -8,6 +8,7 @@ import type { FileReader, Files } from "./files.ts"
 import { MAX_BYTES, MAX_SIZE } from "./limits.ts"
 
 export interface Project extends Files {
+  readonly cwd: string
   /** Absent when it cannot be read, which has been reported. */
   readonly root: Document | undefined
   /** As UTF-8, with the line ends that a checkout on any system gives. */
@@ -23,7 +24,7 @@ interface Opened {
   readonly bytes: Uint8Array
 }
 
-const isInside = (folder: string, path: string): boolean => {
+export const isInside = (folder: string, path: string): boolean => {
   const way = relative(folder, path)
   return way.split(sep)[0] !== ".." && !isAbsolute(way)
 }
@@ -73,15 +74,17 @@ export const openProject = (
 
   const refuse = (from: Site, refusal: Refusal): undefined => void report.error(from, ...refusal)
 
-  const read = (path: string, realPath: string, from: Site): Opened | undefined => {
+  const read = (path: string, realPath: string): Opened => {
     touched.add(path).add(realPath)
-    const known = byRealPath.get(realPath)
-    if (known) return known
-    const opened = { file: fromCwd(path), bytes: reader.read(path) }
-    total += opened.bytes.length
-    if (total > MAX_BYTES) return refuse(from, tooLarge(opened.file))
+    const opened = byRealPath.get(realPath) ?? { file: fromCwd(path), bytes: reader.read(path) }
     byRealPath.set(realPath, opened)
     return opened
+  }
+
+  /** A file that is embedded counts each time, since each is a copy in the generated code. */
+  const counted = (opened: Opened | undefined, from: Site): Opened | undefined => {
+    total += opened?.bytes.length ?? 0
+    return opened && total > MAX_BYTES ? refuse(from, tooLarge(opened.file)) : opened
   }
 
   const decode = ({ file, bytes }: Opened, from: Site): string | undefined => {
@@ -94,7 +97,7 @@ export const openProject = (
 
   const documentOf = (opened: Opened | undefined, from: Site): Document | undefined => {
     if (opened && !documents.has(opened)) {
-      const text = decode(opened, from)
+      const text = counted(opened, from) && decode(opened, from)
       documents.set(opened, text === undefined ? text : parseDocument(opened.file, text, report))
     }
     return opened && documents.get(opened)
@@ -104,7 +107,7 @@ export const openProject = (
     const from = { document: wholeFile(fromCwd(rootPath)), path: [] }
     touched.add(rootPath)
     try {
-      return documentOf(read(rootPath, reader.realPath(rootPath), from), from)
+      return documentOf(read(rootPath, reader.realPath(rootPath)), from)
     } catch (error) {
       const hint = "name the manifest on the command line, or start a project with mcpgen init"
       return refuse(from, unreadable(from.document.file, error, hint))
@@ -120,13 +123,15 @@ export const openProject = (
   let boundary: ReturnType<typeof findBoundary> | undefined
 
   const open = (reference: string, from: Site): Opened | undefined => {
+    // The limit has been reported, and reading on could take long.
+    if (total > MAX_BYTES) return undefined
     if (/^[a-z][a-z\d+.-]+:\/\//i.test(reference)) return refuse(from, outside(reference))
     const path = absolute(reference, from)
     try {
       boundary ??= findBoundary()
       const realPath = reader.realPath(path)
       if (!isInside(boundary[1], realPath)) return refuse(from, outside(reference))
-      return read(path, realPath, from)
+      return read(path, realPath)
     } catch (error) {
       // The same answer whether or not such a file exists.
       if (!boundary?.some((each) => isInside(each, path))) return refuse(from, outside(reference))
@@ -137,13 +142,14 @@ export const openProject = (
   }
 
   return {
+    cwd,
     root: openRoot(),
     touched,
     pathOf: (reference, from) => fromCwd(absolute(reference, from)),
     document: (reference, from) => documentOf(open(reference, from), from),
-    bytes: (reference, from) => open(reference, from)?.bytes,
+    bytes: (reference, from) => counted(open(reference, from), from)?.bytes,
     text: (reference, from) => {
-      const opened = open(reference, from)
+      const opened = counted(open(reference, from), from)
       return opened && decode(opened, from)?.replaceAll("\r\n", "\n")
     },
   }

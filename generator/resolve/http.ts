@@ -55,11 +55,11 @@ export const httpOf = (
     value: endpoint.value.path,
     site: at(endpoint.site, "path"),
   }))
-  checkDistinct(
-    "the path",
-    [...routes, { value: healthPath, site: at(site, "healthPath") }],
-    report,
-  )
+  checkDistinct("the path", routes, report)
+  for (const route of routes.filter(({ value }) => value === healthPath)) {
+    const message = `${quoted(healthPath)} is the path of the health route`
+    report.error(route.site, "conflicting-keys", message, 'change this path, or "healthPath"')
+  }
   return {
     ...others,
     endpoints: endpointsOf(written, moduleNames, report) ?? [{ path }],

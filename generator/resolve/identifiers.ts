@@ -51,13 +51,16 @@ const UNSAFE_IN_FILE_NAME = /[^\p{L}\p{M}\p{N}_. -]|^[. ]|[. ]$/gu
 const RESERVED_FILE_NAME =
   /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|^(?:_server|_testing|node_modules)$|\.(?:d|test|spec)$/i
 
+/** Through upper case, which also joins ß with ss. */
+const caseless = (name: string): string => name.toUpperCase().toLowerCase()
+
 /** A file name for each module: its own where that is safe, and distinct whatever the case. */
 export const fileNamesOf = (names: ReadonlyArray<string>): Map<string, string> => {
-  const uses = tally(names.map((name) => name.toLowerCase()))
+  const uses = tally(names.map(caseless))
   return new Map(
     names.map((name) => {
       const safe = name.replace(UNSAFE_IN_FILE_NAME, "-")
-      const isDistinct = uses.get(name.toLowerCase()) === 1 || name === name.toLowerCase()
+      const isDistinct = uses.get(caseless(name)) === 1 || name === caseless(name)
       const keeps = safe === name && isDistinct && !RESERVED_FILE_NAME.test(name)
       return [name, keeps ? name : `${safe.replaceAll(".", "-")}-${fingerprint(name)}`]
     }),

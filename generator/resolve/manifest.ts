@@ -52,10 +52,12 @@ export const resolveManifest = (path: string, options: ResolveOptions = {}): Res
   const cwd = resolve(options.cwd ?? ".")
   const project = openProject(path, cwd, options.reader ?? diskReader, report)
   const model = project.root && modelOf(project.root, project, report, options)
-  const diagnostics = inReadingOrder(report.diagnostics)
+  const failed = hasErrors(report.diagnostics)
+  // Beside an error, a missing sample is most often just its consequence.
+  const relevant = report.diagnostics.filter(({ code }) => !failed || code !== "no-sample")
   return {
-    model: hasErrors(diagnostics) ? undefined : model,
-    diagnostics,
+    model: failed ? undefined : model,
+    diagnostics: inReadingOrder(relevant),
     files: [...project.touched],
   }
 }

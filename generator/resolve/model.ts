@@ -17,8 +17,8 @@ export interface Model {
   readonly validation: { readonly formats: boolean; readonly coerce: boolean }
   readonly http: HttpSettings
   readonly lint: LintSettings
-  /** From the working directory, with forward slashes. */
-  readonly paths: { readonly generated: string; readonly handlers: string }
+  /** Both folders are from `cwd`, with forward slashes. `cwd` is absolute, so it is never emitted. */
+  readonly paths: { readonly cwd: string; readonly generated: string; readonly handlers: string }
   /** The root file's module first, then the included ones, depth first. */
   readonly modules: ReadonlyArray<ModuleModel>
   /** The top of the root file. */

@@ -1,8 +1,8 @@
 /** The root file's `server`, `lint` and `paths`, with their defaults. */
-import { posix } from "node:path"
+import { resolve } from "node:path"
 import type { Report } from "../diagnostics/report.ts"
 import { at } from "../diagnostics/site.ts"
-import type { Project } from "../load/project.ts"
+import { isInside, type Project } from "../load/project.ts"
 import type { ModuleFile } from "./includes.ts"
 import { DEFAULT_LIMITS, PROTOCOLS } from "./keys/server.ts"
 import type { Model } from "./model.ts"
@@ -12,12 +12,12 @@ const pathsOf = (root: ModuleFile, project: Project, report: Report): Model["pat
     const path = root.written.paths?.[key]
     return path === undefined ? key : project.pathOf(path, root.site)
   }) as [string, string]
-  if (posix.relative(generated, handlers).split("/")[0] !== "..") {
+  if (isInside(resolve(project.cwd, generated), resolve(project.cwd, handlers))) {
     const message = "the handlers would lie inside the generated folder"
     const hint = "give the generated code a folder of its own"
     report.error(at(root.site, "paths"), "conflicting-keys", message, hint)
   }
-  return { generated, handlers }
+  return { cwd: project.cwd, generated, handlers }
 }
 
 export const settingsOf = (

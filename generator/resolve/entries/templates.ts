@@ -1,6 +1,7 @@
 /** Resolves a resource template: its variables, its examples, and a URI for its tests. */
 import { type JsonObject, ownValue } from "../../../templates/runtime/json.ts"
 import { parseTemplate, type Variable } from "../../../templates/runtime/uriTemplate/parse.ts"
+import { partsOf } from "../../../templates/runtime/uriTemplate/parts.ts"
 import { at, keyAt, type Site } from "../../diagnostics/site.ts"
 import { quoted, suggestion } from "../../diagnostics/suggest.ts"
 import type { resourceTemplate } from "../keys/entries.ts"
@@ -115,6 +116,14 @@ export const templateOf = (entry: Located<Written>, context: Context): Template 
   return template
 }
 
+/** A value with a slash for each `{+x}`, which a narrower template would not take. */
+const pathsFor = (text: string): JsonObject =>
+  Object.fromEntries(
+    partsOf(text)
+      .flatMap((part) => (typeof part === "object" && part.operator === "+" ? part.variables : []))
+      .map(({ name }) => [name, `some/${name}`]),
+  )
+
 const sampleOf = (
   template: Template,
   readables: Readables,
@@ -134,7 +143,9 @@ const sampleOf = (
   const given = examples
     .filter(({ notFound }) => !notFound)
     .map(({ uri }) => match(uri)?.values ?? {})
-  return [...given, {}].map(from).find((sample) => sample !== undefined)
+  return [...given, pathsFor(descriptor.uriTemplate), {}]
+    .map(from)
+    .find((sample) => sample !== undefined)
 }
 
 /** Gives each template of a module a URI that no entry before it would answer. */

@@ -1,8 +1,8 @@
 /** Describes a manifest's values once, both to check them and to give editors a JSON Schema. */
 import { isJsonObject, type Json, type JsonObject } from "../../../templates/runtime/json.ts"
 import type { Report } from "../../diagnostics/report.ts"
-import { at, type Site } from "../../diagnostics/site.ts"
-import { quoted, suggestion } from "../../diagnostics/suggest.ts"
+import { at, keyAt, type Site } from "../../diagnostics/site.ts"
+import { closest, quoted } from "../../diagnostics/suggest.ts"
 import { kindOf } from "../schema/shapes.ts"
 
 export interface Shape<T> {
@@ -21,7 +21,8 @@ export interface Located<T> {
 }
 
 /** What a message calls the value at a site. */
-export const subjectOf = ({ path }: Site): string => {
+export const subjectOf = ({ path, part }: Site): string => {
+  if (part === "key") return "this key"
   const key = path.findLast((step) => typeof step === "string")
   if (key === undefined) return "a manifest"
   return typeof path.at(-1) === "number" ? `an item of ${quoted(key)}` : quoted(key)
@@ -128,12 +129,15 @@ export const choice = <const T extends string | number | boolean>(
 ): Shape<T> => ({
   schema: { enum: values },
   read: (value, site, report) => {
-    const what = values.map(kindOf).join(" or ")
-    const words = values.filter((each) => typeof each === "string")
-    return (
-      values.find((each) => each === value) ??
-      refuse(value, site, report, what, suggestion(String(value), words, `write ${what}`))
+    const found = values.find((each) => each === value)
+    if (found !== undefined) return found
+    const what = `${values.length > 1 ? "one of " : ""}${values.map(kindOf).join(", ")}`
+    const meant = closest(
+      String(value),
+      values.filter((each) => typeof each === "string"),
     )
+    const hint = meant === undefined ? "correct it" : `did you mean ${quoted(meant)}?`
+    return refuse(value, site, report, what, hint)
   },
 })
 
@@ -175,7 +179,7 @@ export const byName = <T>(
   read: (written, site, report) => {
     const mapping = anyMapping.read(written, site, report)
     const entries = Object.entries(mapping ?? {}).flatMap(([name, each]) => {
-      names.read(name, { ...at(site, name), part: "key" }, report)
+      names.read(name, keyAt(site, name), report)
       const value = item.read(each, at(site, name), report)
       return value === undefined ? [] : [[name, value] as const]
     })
