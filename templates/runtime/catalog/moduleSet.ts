@@ -1,4 +1,5 @@
 /** Moves from one set of loaded modules to the next in a single step. */
+import { isDeepStrictEqual } from "node:util"
 import * as Effect from "effect/Effect"
 import type * as Fiber from "effect/Fiber"
 import type { Module } from "../definition.ts"
@@ -24,6 +25,13 @@ const isSame = (a: Module, b: Module): boolean =>
 
 const writes = (entry: Entry): boolean =>
   entry.kind === "tool" && entry.descriptor.annotations?.readOnlyHint !== true
+
+/** The resources whose content the manifest gives, or gave, and has changed. */
+const rewritten = (before: Entries, after: Entries): Array<Entry> =>
+  [...after.resource.values()].filter(({ key, definition }) => {
+    const earlier = before.resource.get(key)
+    return earlier && !isDeepStrictEqual(earlier.definition.content, definition.content)
+  })
 
 export const makeModuleSet = (
   host: ModuleHost,
@@ -62,6 +70,9 @@ export const makeModuleSet = (
       if (!previous.index.conflicts.includes(conflict)) yield* Effect.logError(conflict)
     }
     yield* announce({ _tag: "Reloaded" })
+    for (const { key: uri, module } of rewritten(previous.index.entries, index.entries)) {
+      yield* announce({ _tag: "ResourceUpdated", uri, module })
+    }
     // Forked, which also lets a call that has just found its old entry begin first.
     return yield* Effect.forkIn(stopDropped(previous.loaded, next), host.scope)
   })

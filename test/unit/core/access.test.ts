@@ -134,6 +134,14 @@ describe.each(GENERATIONS)("on %s", (version) => {
     expect(logs.join()).toContain("hunter2")
   })
 
+  test("a visible hook that hangs times out", async () => {
+    const options = { hooks: { visible: () => Effect.never }, limits: { timeoutMs: 5 } }
+    const { client, logs } = await serveOne(version, secrets(), options)
+    expect((await client.raw("tools/call", { name: "secret" })).error.code).toBe(-32603)
+    expect((await client.raw("tools/list")).error.code).toBe(-32603)
+    expect(logs).toEqual(Array(2).fill(expect.stringContaining("gave no answer in 5 ms")))
+  })
+
   test("a wider template does not stand in for a hidden resource", async () => {
     const templates = { any: { uriTemplate: "test://{+path}", run: () => "wide" } }
     const { client } = await serveOne(

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { describe, expect, test } from "vitest"
-import { GENERATIONS, serveOne } from "../../support/inProcess.ts"
+import { GENERATIONS, moduleOf, serveOne, subscribe, until } from "../../support/inProcess.ts"
 
 describe.each(GENERATIONS)("on %s", (version) => {
   const notFound = version === "2026-07-28" ? -32602 : -32002
@@ -39,6 +39,15 @@ describe.each(GENERATIONS)("on %s", (version) => {
       { uri: "test://parts", mimeType: "text/plain", text: "test://parts" },
       { uri: "test://parts/2", mimeType: "image/png", blob: "AQID" },
     ])
+  })
+
+  test("a reload tells subscribers of the fixed resources that it changed", async () => {
+    const resources = (text) => ({ same: { content: { text: "" } }, edited: { content: { text } } })
+    const { client, catalog, run } = await serveOne(version, { resources: resources("old") })
+    await subscribe(client, "test://same", "test://edited")
+    await run(catalog.load(moduleOf("main", { resources: resources("new") })))
+    await until(() => client.heard("resources/updated").length > 0)
+    expect(client.heard("resources/updated").map(({ uri }) => uri)).toEqual(["test://edited"])
   })
 
   test("templates fall through, and take any URI that RFC 6570 can make", async () => {
