@@ -23,10 +23,14 @@ const STEP = 10_000
 const WORKERS = 16
 const MAX_GROWTH = 0.1
 
-const HEAP_PROBE = `process.on("message", () => {
+const HEAP_PROBE = `import { getHeapCodeStatistics } from "node:v8"
+const report = () => {
   gc()
-  setTimeout(() => (gc(), process.send(process.memoryUsage().heapUsed)), 200)
-})`
+  const heap = process.memoryUsage().heapUsed
+  const code = getHeapCodeStatistics()
+  process.send({ heap, code: code.code_and_metadata_size + code.bytecode_and_metadata_size })
+}
+process.on("message", () => (gc(), setTimeout(report, 200)))`
 
 process.env.MCPGEN_CLI ??= join(root, "dist/cli.js")
 const issuer = await startIssuer()
@@ -122,12 +126,13 @@ const heapAfter = async (count: number): Promise<number> => {
   }
   await Promise.all(Array.from({ length: WORKERS }, work))
   child.send("measure")
-  const [heap] = await once(child, "message")
-  console.log(`| ${answered} | ${(heap / 2 ** 20).toFixed(2)} |`)
+  const [{ heap, code }] = await once(child, "message")
+  console.log(`| ${answered} | ${(heap / 2 ** 20).toFixed(2)} | ${(code / 2 ** 20).toFixed(2)} |`)
   return heap
 }
 
-console.log("| Requests answered | Heap after collection, MB |\n| --- | --- |")
+console.log("| Requests answered | Heap after collection, MB | Of that, compiled code |")
+console.log("| --- | --- | --- |")
 const heaps: Array<number> = []
 for (let count = STEP; count <= REQUESTS; count += STEP) heaps.push(await heapAfter(count))
 

@@ -63,7 +63,13 @@ export const layerListener = (
     Listener,
     Effect.gen(function* () {
       const router = yield* HttpRouter.make
-      const { http, beginClosing } = yield* addRoutes(router, options)
+      const host = isIPv6(address.host) ? `[${address.host}]` : address.host
+      // The URLs in the log must work.
+      const allowedHosts = [host, ...(options.http.allowedHosts ?? [])]
+      const { paths, beginClosing } = yield* addRoutes(router, {
+        ...options,
+        http: { ...options.http, allowedHosts },
+      })
       const scope = yield* Scope.fork(yield* Effect.scope, "parallel")
       const handle = yield* NodeHttpServer.makeHandler(router.asHttpEffect(), { scope })
       const { server, whenIdle } = makeDrainingServer(handle)
@@ -77,12 +83,11 @@ export const layerListener = (
         }),
       )
 
-      const host = isIPv6(address.host) ? `[${address.host}]` : address.host
-      const urls = http.endpoints.map(({ path }) => `http://${host}:${port}${path}`)
+      const urls = paths.map((path) => `http://${host}:${port}${path}`)
       for (const url of urls) yield* Effect.logInfo(`Listening on ${url}`)
-      if (!isLoopback(host.toLowerCase()) && !http.allowedHosts?.length) {
+      if (!isLoopback(host.toLowerCase()) && allowedHosts.length === 1) {
         yield* Effect.logWarning(
-          "Only requests for localhost are answered. List this server's names in http.allowedHosts.",
+          `Only requests for ${host} or localhost are answered. List other names in http.allowedHosts.`,
         )
       }
       return { urls }

@@ -6,7 +6,6 @@ import * as Latch from "effect/Latch"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import type { Catalog } from "../catalog/catalog.ts"
-import type { HttpSettings } from "../settings.ts"
 import { type Handler, makeEdge } from "./edge.ts"
 import { makeEndpoint } from "./endpoint.ts"
 import { expandEnvironment } from "./environment.ts"
@@ -15,8 +14,8 @@ import { type HttpOptions, StartError } from "./options.ts"
 import { makeProtocol } from "./protocol.ts"
 
 export interface Routes {
-  /** With the environment's values in place. */
-  readonly http: HttpSettings
+  /** Of the endpoints, with the environment's values in place. */
+  readonly paths: ReadonlyArray<string>
   /** Ends every stream and every wait for a client, so that only calls are left to finish. */
   readonly beginClosing: Effect.Effect<void>
 }
@@ -70,7 +69,7 @@ export const addRoutes = Effect.fnUntraced(function* (
 
   const beginClosing = Effect.asVoid(closing.open)
   yield* Effect.addFinalizer(() => beginClosing)
-  return { http, beginClosing }
+  return { paths: http.endpoints.map(({ path }) => path), beginClosing }
 })
 
 export const layerRoutes = (

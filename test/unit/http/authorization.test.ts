@@ -102,6 +102,19 @@ describe("the keys", () => {
     expect([await statusOf(url, old), issuer.keyFetches > 1]).toEqual([401, true])
   })
 
+  test("may stand beside keys for other uses, and carry an issuer's own members", async () => {
+    const signing = makeKey("RS256")
+    Object.assign(signing.jwk, { x5c: ["MIIC+w=="], x5t: "abc", issuer: issuer.url })
+    const others = [
+      { ...signing.jwk, kid: "encryption", use: "enc", alg: "RSA-OAEP" },
+      { ...makeKey().jwk, use: undefined, key_ops: ["deriveKey"], alg: "ECDH-ES" },
+      { kty: "OKP", crv: "X25519", x: "AAAA" },
+    ]
+    issuer.keys = [signing, ...others.map((jwk) => ({ jwk }))]
+    const token = signing.sign(issuer.claims("ann"), { typ: "at+jwt", x5t: "abc" })
+    expect(await statusOf((await protect()).url, token)).toBe(200)
+  })
+
   test("let no one in while they cannot be fetched, and the log says why without the token", async () => {
     issuer.isDown = true
     const { url, state } = await protect()

@@ -78,6 +78,9 @@ describe("an open endpoint", () => {
     expect((await session.request("tools/call", { name: "purge" })).json.error.code).toBe(-32602)
     expect(textOf(await session.request("tools/call", { name: "whoami" }))).toBe("null")
     expect(state.purges).toBe(0)
+    for (const path of [WELL_KNOWN, `${WELL_KNOWN}/mcp`]) {
+      expect((await send(new URL(path, url), { method: "GET" })).status).toBe(404)
+    }
   })
 })
 

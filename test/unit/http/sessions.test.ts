@@ -125,6 +125,17 @@ describe("at sessions.max", () => {
   })
 })
 
+test("listens on 2026-07-28 are bounded in number and in size", async () => {
+  const { url } = await serve({ http: { sessions: { max: 1, idleMs: 600_000 } } })
+  const listen = (...resourceSubscriptions) =>
+    events(url, stateless("subscriptions/listen", { notifications: { resourceSubscriptions } }))
+  expect((await listen("x".repeat(33_000))).status).toBe(413)
+  const first = await listen()
+  expect([first.status, (await listen()).status]).toEqual([200, 503])
+  first.close()
+  await expect.poll(async () => (await listen()).status, PATIENCE).toBe(200)
+})
+
 describe("the GET stream", () => {
   test("carries list changes, and the updates that its session subscribed to", async () => {
     const server = await serve()

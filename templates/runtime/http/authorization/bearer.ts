@@ -61,12 +61,13 @@ export const makeAuthorization = Effect.fnUntraced(function* (
 ): Effect.fn.Return<MakeGuard, StartError, Scope.Scope> {
   const verify = yield* makeVerifier(settings, options)
   const allPaths = options.http.endpoints.map(({ path }) => path)
+  const atRoot = options.http.endpoints.every(({ authorization }) => authorization !== false)
 
   return ({ path, name = options.settings.name, scopes = [] }, view) => {
     const required = unique([...(settings.scopes ?? []), ...scopes])
     const resource = resourceOf(settings, path, allPaths)
     const allScopes = () => unique([...required, ...view.scopes()])
-    const metadata = makeMetadata({ settings, name, path, resource, scopes: allScopes })
+    const metadata = makeMetadata({ settings, name, path, resource, scopes: allScopes, atRoot })
 
     const lacking = (
       principal: Principal | undefined,

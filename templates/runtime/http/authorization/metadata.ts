@@ -50,6 +50,8 @@ export const makeMetadata = (endpoint: {
   readonly path: string
   readonly resource: string | undefined
   readonly scopes: () => ReadonlyArray<string>
+  /** Clients fall back on the root's document, which would make an open endpoint look closed. */
+  readonly atRoot: boolean
 }): Metadata => {
   const { settings, path, resource } = endpoint
   const servers = settings.authorizationServers ?? (settings.issuer ? [settings.issuer] : [])
@@ -74,8 +76,9 @@ export const makeMetadata = (endpoint: {
     }
     return Effect.succeed(HttpServerResponse.jsonUnsafe(metadata))
   }
+  const paths = [publicPath, ownPath, ...(endpoint.atRoot ? [WELL_KNOWN] : [])]
   return {
     urlFor: (request) => (url?.origin ?? originOf(request)) + publicPath,
-    documents: new Map([publicPath, ownPath, WELL_KNOWN].map((at) => [at, document])),
+    documents: new Map(paths.map((at) => [at, document])),
   }
 }
