@@ -39,16 +39,18 @@ export const parseSource = (
   return { url, headers: Object.fromEntries(headers) }
 }
 
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT:
+    "there is no such file; a URL starts with http:// or https://, and a command goes after --",
+  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text; save it as UTF-8",
+}
+
 const readText = (file: string): string => {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(diskReader.read(file))
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException
-    const advice =
-      "there is no such file; a URL starts with http:// or https://, and a command goes after --"
-    throw new Error(`cannot import ${file}: ${code === "ENOENT" ? advice : message}`, {
-      cause: error,
-    })
+    throw new Error(`cannot import ${file}: ${CAUSES[code ?? ""] ?? message}`, { cause: error })
   }
 }
 

@@ -26,7 +26,7 @@ const FIELDS = {
 
 const MOST_NAMED = 3
 
-export interface Tidied {
+interface Tidied {
   readonly manifest: JsonObject
   readonly omissions: ReadonlyArray<string>
 }

@@ -4,9 +4,10 @@
  */
 import * as NodeServices from "@effect/platform-node/NodeServices"
 import * as McpClient from "effect/ai/McpClient"
-import type { McpClientError } from "effect/ai/McpClientError"
+import { McpClientError, TransportError } from "effect/ai/McpClientError"
 import * as McpProtocol from "effect/ai/McpProtocol"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as ChildProcess from "effect/process/ChildProcess"
 import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
@@ -17,6 +18,8 @@ import { MAX_BYTES } from "../../load/limits.ts"
 export type Server =
   | { readonly command: string; readonly args: ReadonlyArray<string> }
   | { readonly url: URL; readonly headers: Readonly<Record<string, string>> }
+
+type Options = Omit<Parameters<typeof McpClient.stdio>[0], "command">
 
 const MOST_REDIRECTS = 5
 
@@ -49,6 +52,28 @@ const fetchWithinOrigin: typeof fetch = async (input, init) => {
   }
 }
 
+const spawnTransport = Effect.fnUntraced(function* (
+  command: ChildProcess.Command,
+  options: Options,
+) {
+  const spawner = yield* ChildProcessSpawner
+  const child = yield* spawner
+    .spawn(command)
+    .pipe(Effect.mapError((cause) => new McpClientError({ reason: new TransportError({ cause }) })))
+  const filtered = Object.assign(child, { stdout: onlyMessages(child.stdout) })
+  const transport = yield* McpClient.stdio({ ...options, command }).pipe(
+    Effect.provideService(ChildProcessSpawner, {
+      ...spawner,
+      spawn: () => Effect.succeed(filtered),
+    }),
+  )
+  // After a failure, the transport's wait for a graceful exit would only delay the message.
+  yield* Effect.addFinalizer((exit) =>
+    Exit.isSuccess(exit) ? Effect.void : Effect.ignore(child.kill({ forceKillAfter: "2 seconds" })),
+  )
+  return transport
+}, Effect.provide(NodeServices.layer))
+
 export const openTransport = (
   server: Server,
   protocolVersion: string,
@@ -56,21 +81,14 @@ export const openTransport = (
   // A transport reads only the version of its protocol, to name it in a header.
   const protocol = { ...McpProtocol.v2025_11_25, protocolVersion: protocolVersion as "2025-11-25" }
   const options = { protocol, maxMessageBytes: MAX_BYTES }
-  if ("url" in server) {
-    return McpClient.http({ ...options, ...server }).pipe(
-      Effect.provide(FetchHttpClient.layer),
-      Effect.provideService(FetchHttpClient.Fetch, fetchWithinOrigin),
+  if ("command" in server) {
+    return spawnTransport(
+      ChildProcess.make(server.command, server.args, { stderr: "inherit" }),
+      options,
     )
   }
-  const command = ChildProcess.make(server.command, server.args, { stderr: "inherit" })
-  return McpClient.stdio({ ...options, command }).pipe(
-    Effect.updateService(ChildProcessSpawner, (spawner) => ({
-      ...spawner,
-      spawn: (each: ChildProcess.Command) =>
-        Effect.map(spawner.spawn(each), (child) =>
-          Object.assign(child, { stdout: onlyMessages(child.stdout) }),
-        ),
-    })),
-    Effect.provide(NodeServices.layer),
+  return McpClient.http({ ...options, ...server }).pipe(
+    Effect.provide(FetchHttpClient.layer),
+    Effect.provideService(FetchHttpClient.Fetch, fetchWithinOrigin),
   )
 }

@@ -1,10 +1,11 @@
 /** The warnings that need references resolved: an invalid `default`, an undeclared `required`. */
 import { matchesPattern } from "../../../templates/runtime/schema/compare.ts"
 import { problemsIn, type Scope } from "../../../templates/runtime/schema/evaluate.ts"
-import type { NormalObject, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
+import type { NormalObject } from "../../../templates/runtime/schema/normal.ts"
 import { at, valueAt } from "../../diagnostics/site.ts"
 import { closest, quoted } from "../../diagnostics/suggest.ts"
 import type { Deferred, Finding } from "./normalise.ts"
+import { relativesOf } from "./relatives.ts"
 
 /** Also takes an invalid default out of the normal form, so that nothing applies it. */
 const checkDefault = ({ site, schema }: Deferred, scope: Scope): Array<Finding> => {
@@ -22,19 +23,6 @@ const checkDefault = ({ site, schema }: Deferred, scope: Scope): Array<Finding> 
   ]
 }
 
-/** The schema, and every schema that it may apply to the same value. */
-const relativesOf = (whole: NormalObject, scope: Scope): Array<NormalObject> => {
-  const found = new Set<NormalSchema | undefined>([whole])
-  for (const schema of found) {
-    if (typeof schema !== "object") continue
-    const { $ref, allOf = [], anyOf = [], oneOf = [], dependentSchemas = {} } = schema
-    const branches = [schema.if, schema.then, schema.else, ...Object.values(dependentSchemas)]
-    for (const relative of [...allOf, ...anyOf, ...oneOf, ...branches]) found.add(relative)
-    if ($ref !== undefined) found.add(scope.definition($ref))
-  }
-  return [...found].filter((schema) => typeof schema === "object")
-}
-
 const declares = (
   { properties = {}, patternProperties = {} }: NormalObject,
   name: string,
@@ -45,7 +33,7 @@ const declares = (
 const checkRequired = ({ site, schema, whole }: Deferred, scope: Scope): Array<Finding> => {
   const missing = schema.required?.filter((name) => !declares(schema, name)) ?? []
   if (whole === undefined || missing.length === 0) return []
-  const relatives = relativesOf(whole, scope)
+  const relatives = relativesOf(whole, scope, "possible")
   const declared = relatives.flatMap(({ properties = {} }) => Object.keys(properties))
   return missing
     .filter((name) => !relatives.some((relative) => declares(relative, name)))

@@ -24,6 +24,10 @@ const NOT_IN_2020 = {
   because: "2020-12 does not have it",
   hint: 'beside "prefixItems", write "items"',
 }
+const SUPERSEDED = {
+  because: "the keywords that replace it stand beside it",
+  hint: 'move its entries to "dependentRequired" or "dependentSchemas"',
+}
 
 /** 2020-12 split `dependencies` in two, and lets a validator go on honouring it, as most do. */
 const splitDependencies = (value: JsonObject): Array<Member> =>
@@ -56,11 +60,6 @@ const membersFor = (schema: JsonObject, dialect: Dialect, written: string): Arra
     dialect === "2020-12" && (schema.dependentRequired ?? schema.dependentSchemas)
   if (isSuperseded) return [{ ...member, ignored: SUPERSEDED }]
   return isJsonObject(value) ? splitDependencies(value) : [{ ...member, name: "dependentSchemas" }]
-}
-
-const SUPERSEDED = {
-  because: "the keywords that replace it stand beside it",
-  hint: 'move its entries to "dependentRequired" or "dependentSchemas"',
 }
 
 export const membersOf = (schema: JsonObject, dialect: Dialect): Array<Member> =>

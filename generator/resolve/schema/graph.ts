@@ -22,7 +22,7 @@ interface Extent {
 }
 
 export class Graph {
-  readonly #nodes = new Map<string, Node>()
+  readonly nodes = new Map<string, Node>()
   readonly #ownBytes = new Map<Node, number>()
   readonly #extents = new Map<Node, Extent>()
   readonly #inPlaceExtents = new Map<Node, Extent>()
@@ -35,7 +35,7 @@ export class Graph {
   }
 
   node(id: string): Node {
-    return this.#nodes.get(id)!
+    return this.nodes.get(id)!
   }
 
   /** The size of a node as it is written. */
@@ -56,10 +56,10 @@ export class Graph {
     const places = [start]
     for (const place of places) {
       const id = idOf(place.site)
-      if (this.#nodes.has(id)) continue
+      if (this.nodes.has(id)) continue
       const normalised = normalise(place, this.#lookup)
       const node = { ...normalised, id, place, sound: normalised.valid, recursive: false }
-      this.#nodes.set(id, node)
+      this.nodes.set(id, node)
       added.add(node)
       node.findings.forEach(this.#report)
       for (const { target } of node.references) places.push(target)

@@ -56,6 +56,20 @@ interface Position {
   readonly whole: Deferred["whole"] | "own"
 }
 
+const notSchemaHint = (value: Json, site: Site): string => {
+  if (Array.isArray(value) && site.path.at(-1) === "items") {
+    return 'a tuple is "prefixItems" in 2020-12; or name draft-07 in "$schema"'
+  }
+  if (typeof value !== "string") return "write { type: string }, say, or {} for any value"
+  return `write { ${/[#/]/.test(value) ? "$ref" : "type"}: ${kindOf(value)} }`
+}
+
+/** What the `required` of a keyword's subschemas is compared with. */
+const wholeInside = (name: string, keyword: Keyword, outer: Position): Position["whole"] => {
+  if (outer.whole === undefined || name === "not" || name === "if") return undefined
+  return keyword.inPlace ? outer.whole : "own"
+}
+
 export const normalise = ({ site: top, outermost }: Place, lookup: Lookup): Normalised => {
   const references: Array<Reference> = []
   const held: Array<Place> = []
@@ -123,12 +137,7 @@ export const normalise = ({ site: top, outermost }: Place, lookup: Lookup): Norm
     const site = at(outer.site, written)
     const { shape } = keyword
     if (shape === "schema" || shape === "schemaList" || shape === "schemaMap") {
-      const whole =
-        name === "not" || name === "if"
-          ? undefined
-          : keyword.inPlace
-            ? outer.whole
-            : outer.whole && "own"
+      const whole = wholeInside(name, keyword, outer)
       const inPlace = outer.inPlace && keyword.inPlace === true
       const position: Position = { site, depth: outer.depth + 1, inPlace, whole }
       if (shape === "schema") return read(value, position)
@@ -196,12 +205,4 @@ export const normalise = ({ site: top, outermost }: Place, lookup: Lookup): Norm
     invalid(site, message, "rename one of them")
   }
   return { schema, references, held, deferred, findings, valid, depth: deepest }
-}
-
-const notSchemaHint = (value: Json, site: Site): string => {
-  if (Array.isArray(value) && site.path.at(-1) === "items") {
-    return 'a tuple is "prefixItems" in 2020-12; or name draft-07 in "$schema"'
-  }
-  if (typeof value !== "string") return "write { type: string }, say, or {} for any value"
-  return `write { ${/[#/]/.test(value) ? "$ref" : "type"}: ${kindOf(value)} }`
 }

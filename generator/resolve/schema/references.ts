@@ -10,7 +10,7 @@ export interface Lookup {
   readonly outermostAt: (site: Site, shared: boolean) => Outermost
 }
 
-export interface BadReference {
+interface BadReference {
   readonly code: "unknown-ref" | "remote-ref"
   readonly message: string
   readonly hint: string

@@ -1,7 +1,4 @@
 /** Resolves a manifest's schemas: each is checked once, however many others refer to it. */
-import { isJsonObject, type Json } from "../../../templates/runtime/json.ts"
-import type { Scope } from "../../../templates/runtime/schema/evaluate.ts"
-import { formats } from "../../../templates/runtime/schema/formats.ts"
 import type { NormalSchema } from "../../../templates/runtime/schema/normal.ts"
 import type { Report } from "../../diagnostics/report.ts"
 import type { Site } from "../../diagnostics/site.ts"
@@ -9,28 +6,21 @@ import type { Files } from "../../load/files.ts"
 import { MAX_BYTES, MAX_SIZE } from "../../load/limits.ts"
 import { advertise, type Advertised, advertiseParts } from "./advertise.ts"
 import { deferredFindings } from "./deferredChecks.ts"
+import { advertisedObjectOf, normalObjectOf } from "./fields.ts"
 import { Graph, type Node } from "./graph.ts"
-import type { Definition, Field, ResolvedSchema, SchemaResolver } from "./model.ts"
+import type { Definition, ResolvedSchema, SchemaResolver } from "./model.ts"
 import type { Finding } from "./normalise.ts"
 import { idOf, indexOutermost, nameOf, type Outermost } from "./places.ts"
-import type { ValidationOptions } from "./validate.ts"
+import { scopeOf, type ValidationOptions } from "./validate.ts"
 
-/** The object that has these fields, given their schemas in normal form or as clients see them. */
-const objectOf = <Schema>(fields: ReadonlyArray<Field>, schemas: ReadonlyArray<Schema>) => {
-  const required = fields.filter((field) => field.required).map(({ name }) => name)
-  const properties = fields.map(({ name, description }, index): [string, Schema] => {
-    const schema = schemas[index]!
-    const isDescribed = description !== undefined && isJsonObject(schema)
-    return [name, isDescribed ? { ...schema, description } : schema]
-  })
-  return { properties: Object.fromEntries(properties), ...(required.length > 0 && { required }) }
-}
-
-/** A normal schema is JSON, and differs from one that is written only in listing a lone type. */
-const asWritten = (schema: NormalSchema): Json =>
-  JSON.parse(JSON.stringify(schema), (key, value) =>
-    key === "type" && Array.isArray(value) && value.length === 1 ? value[0] : value,
-  )
+const definitionOf = ({ id, schema, recursive, place: { site, outermost } }: Node): Definition => ({
+  id,
+  name: nameOf(site),
+  schema,
+  shared: outermost.shared,
+  recursive,
+  site,
+})
 
 export const makeSchemaResolver = (
   files: Files,
@@ -56,27 +46,21 @@ export const makeSchemaResolver = (
   }
 
   const graph = new Graph({ files, outermostAt }, reportOnce)
-  const scope: Scope = {
-    definition: (id) => graph.node(id).schema,
-    formats: options.formats ? formats : undefined,
-  }
+  const scope = scopeOf(graph.nodes, options)
 
-  const define = (node: Node): Definition => {
-    const { id, schema, recursive, place } = node
-    const { site, outermost } = place
-    const definition = definitions.get(id) ?? {
-      id,
-      name: nameOf(site),
-      schema,
-      shared: outermost.shared,
-      recursive,
-      site,
+  /** Makes a definition of each node that the root's references reach. */
+  const defineReached = (root: Node): void => {
+    const reached = [root]
+    for (const { references } of reached) {
+      for (const { id } of references) {
+        if (definitions.has(id)) continue
+        definitions.set(id, definitionOf(graph.node(id)))
+        reached.push(graph.node(id))
+      }
     }
-    definitions.set(id, definition)
-    return definition
   }
 
-  /** Checks an outermost schema, and defines what it reaches. */
+  /** Gives an outermost schema's node, unless something that it holds or reaches has an error. */
   const check = (site: Site, shared: boolean): Node | undefined => {
     const added = graph.add({ site, outermost: outermostAt(site, shared) })
     for (const { deferred } of added.filter(({ sound }) => sound)) {
@@ -84,12 +68,7 @@ export const makeSchemaResolver = (
     }
     const root = graph.node(idOf(site))
     if (!root.sound || added.some(({ sound }) => !sound)) return undefined
-    const reached = [root]
-    for (const { references } of reached) {
-      for (const { id } of references) {
-        if (!definitions.has(id)) reached.push(graph.node(define(graph.node(id)).id))
-      }
-    }
+    defineReached(root)
     return root
   }
 
@@ -104,12 +83,8 @@ export const makeSchemaResolver = (
     bytesBroughtIn += bytes
     if (bytesBroughtIn <= MAX_BYTES) return { advertised, root, definitions, site }
     const message = `up to this schema, references copy more than ${MAX_SIZE} into the server's lists`
-    report.error(
-      site,
-      "ref-expansion",
-      message,
-      "make the shared schemas smaller, or use them in fewer entries",
-    )
+    const hint = "make the shared schemas smaller, or use them in fewer entries"
+    report.error(site, "ref-expansion", message, hint)
     return undefined
   }
 
@@ -121,7 +96,8 @@ export const makeSchemaResolver = (
 
     resolveShared: (site) => {
       const node = check(site, true)
-      return node && define(node)
+      if (node && !definitions.has(node.id)) definitions.set(node.id, definitionOf(node))
+      return node && definitions.get(node.id)
     },
 
     resolveFields: (fields, site) => {
@@ -129,26 +105,9 @@ export const makeSchemaResolver = (
         "site" in schema ? [check(schema.site, false)] : [],
       )
       if (!written.every((node) => node !== undefined)) return undefined
-      /** One schema a field: the next of `ofWritten`, or else what is assumed. */
-      const each = <Schema>(
-        ofWritten: ReadonlyArray<Schema>,
-        assume: (schema: NormalSchema) => Schema,
-      ) => {
-        const remaining = ofWritten.values()
-        const schemas = fields.map(({ schema }) =>
-          "site" in schema ? remaining.next().value! : assume(schema.assumed),
-        )
-        return objectOf(fields, schemas)
-      }
-      const root = each(
-        written.map(({ schema }) => schema),
-        (schema) => schema,
-      )
-      return resolved({ type: ["object"], ...root }, site, () =>
-        advertiseParts(graph, written, (copies) => ({
-          type: "object",
-          ...each(copies, asWritten),
-        })),
+      const schemas = written.map(({ schema }) => schema)
+      return resolved(normalObjectOf(fields, schemas), site, () =>
+        advertiseParts(graph, written, (copies) => advertisedObjectOf(fields, copies)),
       )
     },
   }

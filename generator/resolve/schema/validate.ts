@@ -2,6 +2,7 @@
 import type { Json } from "../../../templates/runtime/json.ts"
 import { type Problem, problemsIn, type Scope } from "../../../templates/runtime/schema/evaluate.ts"
 import { formats } from "../../../templates/runtime/schema/formats.ts"
+import type { NormalSchema } from "../../../templates/runtime/schema/normal.ts"
 import type { ResolvedSchema } from "./model.ts"
 
 export interface ValidationOptions {
@@ -10,7 +11,7 @@ export interface ValidationOptions {
 }
 
 export const scopeOf = (
-  definitions: ResolvedSchema["definitions"],
+  definitions: ReadonlyMap<string, { readonly schema: NormalSchema }>,
   options: ValidationOptions,
 ): Scope => ({
   definition: (id) => definitions.get(id)!.schema,

@@ -1,5 +1,5 @@
 /** How JSON Schema compares and measures values, where JavaScript's operators would differ. */
-import { isJsonObject, type Json } from "../json.ts"
+import { isJsonObject, type Json, ownValue } from "../json.ts"
 import type { JsonType } from "./normal.ts"
 
 export const hasType = (value: Json, type: JsonType): boolean => {
@@ -13,6 +13,8 @@ export const hasType = (value: Json, type: JsonType): boolean => {
 /** The same text for equal values, whatever the order of their keys. */
 export const canonicalJson = (value: Json): string => {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join()}]`
+  // JSON.parse reads 1e999 as Infinity, which JSON.stringify would write as null.
+  if (typeof value === "number") return String(value)
   if (!isJsonObject(value)) return JSON.stringify(value)
   const members = Object.keys(value)
     .sort()
@@ -20,11 +22,17 @@ export const canonicalJson = (value: Json): string => {
   return `{${members.join()}}`
 }
 
-export const jsonEqual = (left: Json, right: Json): boolean =>
-  left === right ||
-  (typeof left === "object" &&
-    typeof right === "object" &&
-    canonicalJson(left) === canonicalJson(right))
+export const jsonEqual = (left: Json, right: Json | undefined): boolean => {
+  if (Array.isArray(left) && Array.isArray(right)) {
+    return (
+      left.length === right.length && left.every((item, index) => jsonEqual(item, right[index]))
+    )
+  }
+  if (!isJsonObject(left) || !isJsonObject(right)) return left === right
+  const keys = Object.keys(left)
+  const isIncluded = keys.every((key) => jsonEqual(left[key]!, ownValue(right, key)))
+  return isIncluded && keys.length === Object.keys(right).length
+}
 
 export const allDistinct = (items: ReadonlyArray<Json>): boolean =>
   new Set(items.map(canonicalJson)).size === items.length

@@ -10,11 +10,16 @@ test.each([
   ["decimal multiples", { multipleOf: 0.01 }, [0.07, 19.99, 1e21], [0.075, 1e-7]],
   ["lengths in code points", { maxLength: 2 }, ["😀😀", 123], ["abc"]],
   ["large integers", { type: "integer" }, [2 ** 53, 1e300], [1.5, "1"]],
-  ["structured const", { const: { a: [1], b: null } }, [{ b: null, a: [1] }], [{ a: [1] }, null]],
+  [
+    "structured const",
+    { const: { a: [1], b: null } },
+    [{ b: null, a: [1] }],
+    [{ a: [1] }, { a: [1], b: Infinity }, { a: [1], b: null, c: 1 }, null],
+  ],
   [
     "unique items",
     { uniqueItems: true },
-    [[1, "1", [1]]],
+    [[1, "1", [1], null, Infinity]],
     [
       [
         { a: 1, b: 2 },

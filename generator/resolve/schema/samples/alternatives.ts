@@ -5,7 +5,7 @@ import type { ResolvedSchema } from "../model.ts"
 import type { Effort } from "./search.ts"
 
 /** One way to satisfy a schema: by satisfying the own keywords of all these parts. */
-export interface Alternative {
+interface Alternative {
   readonly parts: ReadonlyArray<NormalObject>
   /** How many more recursive references may be followed inside the value. */
   readonly recursions: number

@@ -14,7 +14,7 @@ import { arrays, objects } from "./containers.ts"
 import { numbers, obviousValue, strings } from "./scalars.ts"
 import { type Effort, firstOf, LARGEST_SAMPLE, type Search, type Slot } from "./search.ts"
 
-export interface SampleOptions extends ValidationOptions {
+interface SampleOptions extends ValidationOptions {
   /** Fill in optional properties too, as a mock's answer should. */
   readonly full?: boolean
 }
