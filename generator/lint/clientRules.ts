@@ -221,23 +221,6 @@ export const CLIENT_RULES: ReadonlyArray<ClientRule> = [
     ),
   },
   {
-    name: "undeclared-required",
-    severity: "warning",
-    clients: ["copilot"],
-    source: ["microsoft/vscode-copilot-chat, toolSchemaNormalizer.ts", "2026-12"],
-    fix: "declare it under `properties`",
-    check: eachInputSchema(({ type, properties, required }) => {
-      if (type !== "object" || !isJsonObject(properties) || !Array.isArray(required)) return false
-      const name = required.find((each) => !Object.hasOwn(properties, each))
-      return (
-        name !== undefined && [
-          "required",
-          `${quoted(name)} is required but not declared: Copilot drops the name`,
-        ]
-      )
-    }),
-  },
-  {
     name: "long-description",
     severity: "warning",
     clients: ["copilot"],
@@ -285,7 +268,7 @@ export const CLIENT_RULES: ReadonlyArray<ClientRule> = [
         server.protocols.some((version) => version < "2026") && [
           {
             site: siteOf(tool.output, []),
-            message: `the output of ${nameOf(tool)} is no object, which clients before MCP 2026-07-28 cannot take`,
+            message: `the output of ${nameOf(tool)} is no object, so clients before MCP 2026-07-28 get the result only as text, with no schema`,
           },
         ],
     ),

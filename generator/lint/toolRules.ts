@@ -1,10 +1,12 @@
 /** Whether a model can choose among the tools, and a client can trust their hints. */
 import { at, keyAt } from "../diagnostics/site.ts"
-import { quoted } from "../diagnostics/suggest.ts"
+import { closest, quoted } from "../diagnostics/suggest.ts"
 import type { Model, ToolModel } from "../resolve/model.ts"
 import { outlineOf } from "../resolve/schema/outline.ts"
 import { siteOf } from "./advertised.ts"
 import { argumentsOf, eachTool, type Finding, nameOf, type Rule, toolsOf, wordsOf } from "./rule.ts"
+
+const HINTS = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"]
 
 const verbOf = (tool: ToolModel): string => wordsOf(tool.descriptor.name)[0] ?? ""
 
@@ -111,6 +113,19 @@ export const TOOL_RULES: ReadonlyArray<Rule> = [
       const message = `${nameOf(tool)} is marked read-only, and ${other}`
       return [{ site: keyAt(tool.site, "annotations", "readOnlyHint"), message }]
     }),
+  },
+  {
+    name: "misspelt-hint",
+    severity: "warning",
+    fix: "spell the hint as MCP does",
+    check: eachTool((tool) =>
+      Object.keys(tool.descriptor.annotations ?? {}).flatMap((key) => {
+        const meant = closest(`${key.replace(/hint$/i, "")}Hint`, HINTS)
+        if (meant === undefined || meant === key) return []
+        const message = `clients ignore ${quoted(key)} on ${nameOf(tool)}: the hint is "${meant}"`
+        return [{ site: keyAt(tool.site, "annotations", key), message }]
+      }),
+    ),
   },
   {
     name: "not-idempotent",
