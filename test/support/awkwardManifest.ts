@@ -2,11 +2,11 @@
 import fc from "fast-check"
 
 export const AWKWARD_NAMES = [
-  ...["__proto__", "constructor", "toString", "hasOwnProperty", "index", "Schema", "Error", "Tool"],
-  ...["class", "default", "await", "type", "properties", "$ref", "then", "Handlers", "Types"],
-  ...["2fa", "get-user", "get_user", "getUser", "GET_USER", "get.user", "-", "_"],
-  ...["поиск", "検索", "بحث", "🔍", "a b", 'say "hi"', "*/", "`${1}`", "a\\b", "%s", "../up"],
-]
+  ["__proto__", "constructor", "toString", "hasOwnProperty", "index", "Schema", "Error", "Tool"],
+  ["class", "default", "await", "type", "properties", "$ref", "then", "Handlers", "Types"],
+  ["2fa", "get-user", "get_user", "getUser", "GET_USER", "get.user", "-", "_"],
+  ["поиск", "検索", "بحث", "🔍", "a b", 'say "hi"', "*/", "`${1}`", "a\\b", "%s", "../up"],
+].flat()
 
 /** Run as code, the first few end the process. */
 const AWKWARD_PIECES = [
@@ -21,23 +21,9 @@ const AWKWARD_PIECES = [
   "// @vitest-environment missing ",
   "\n//# sourceMappingURL=data:application/json;base64,AAAA\n",
   "\u00a0\u3000\u200b",
-  ...[
-    "`",
-    "\\",
-    "\\u0041",
-    "\r\n",
-    "\r",
-    "\t",
-    "\0",
-    "\u2029",
-    "\u202e",
-    "\ufeff",
-    "$&",
-    "$1",
-    "%s",
-  ],
-  ...["</script>", "<!--", "|", " ", "日本語", "עברית", "👩‍🔬", "e\u0301"],
-]
+  ["`", "\\", "\\u0041", "\r\n", "\r", "\t", "\0", "\u2029", "\u202e", "\ufeff", "$&", "$1", "%s"],
+  ["</script>", "<!--", "|", " ", "日本語", "עברית", "👩‍🔬", "e\u0301"],
+].flat()
 
 const piece = fc.oneof(
   fc.constantFrom(...AWKWARD_PIECES),
