@@ -45,13 +45,6 @@ test("RFC 6570's test suite", () => {
   const counts = {}
   for (const [outcome] of outcomes) counts[outcome] = (counts[outcome] ?? 0) + 1
   console.log(`URI templates, ${cases.length} cases:`, counts)
-  if (process.env.SHOW)
-    console.log(
-      outcomes
-        .filter(([o]) => /cannot|not m/.test(o))
-        .map((x) => x[0].slice(0, 5) + x[1])
-        .join("  "),
-    )
   expect(outcomes.filter(([outcome]) => outcome === "wrong")).toEqual([])
-  expect(counts.matched).toBeGreaterThanOrEqual(0)
+  expect(counts.matched).toBeGreaterThanOrEqual(180)
 })

@@ -1,7 +1,6 @@
 /** Resolves a tool: its schemas, its examples, and the samples that its tests send. */
 import type { ToolDescriptor } from "../../../templates/runtime/descriptors.ts"
 import { isJsonObject, type Json } from "../../../templates/runtime/json.ts"
-import type { Problem } from "../../../templates/runtime/schema/assertions.ts"
 import { at, childOf, type Site } from "../../diagnostics/site.ts"
 import { checkExclusive } from "../checks.ts"
 import type { tool } from "../keys/entries.ts"
@@ -14,6 +13,7 @@ import { problemsOf } from "../schema/validate.ts"
 import { type Context, exampleOf, reportNoSample, reportProblems } from "./entry.ts"
 import { splitEntry, type Unnamed } from "./entry.ts"
 import { checkHeaders } from "./headers.ts"
+import { partialProblemsOf } from "./partial.ts"
 
 type Written = ValueOf<typeof tool>
 
@@ -56,21 +56,6 @@ const checkPlain = (key: "result" | "failure", value: Json, site: Site, { report
   reportProblems([{ path: [], message }], site, key, "put it in quotes, or add the schema", report)
 }
 
-const ABOUT_ABSENCE = [
-  "required",
-  "dependentRequired",
-  "minProperties",
-  "anyOf",
-  "oneOf",
-  "contains",
-]
-
-/** Whether more fields might mend it. */
-const isOmission = ({ keyword, path }: Problem, value: Json): boolean => {
-  const found = path.reduce(childOf, value)
-  return ABOUT_ABSENCE.includes(keyword) && (found === undefined || typeof found === "object")
-}
-
 const checkExample = (
   example: ToolExample,
   written: Written,
@@ -86,10 +71,8 @@ const checkExample = (
       checkPlain(key, value, example.site, context)
     }
     if (!schema) continue
-    const mayOmit = key !== "arguments" && example.match === "partial"
-    const problems = problemsOf(schema, value, validation).filter(
-      (problem) => !mayOmit || !isOmission(problem, value),
-    )
+    const isPartial = key !== "arguments" && example.match === "partial"
+    const problems = (isPartial ? partialProblemsOf : problemsOf)(schema, value, validation)
     reportProblems(problems, example.site, key, `correct it, or the ${SCHEMA_KEYS[key]}`, report)
   }
 }

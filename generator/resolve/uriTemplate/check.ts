@@ -1,6 +1,7 @@
 /** Refuses a URI template that breaks RFC 6570, or whose values cannot be read back from a URI. */
 import {
   type Expression,
+  holds,
   isQuery,
   type Part,
   partsOf,
@@ -90,23 +91,38 @@ const listMistake = (
   )
 }
 
-/** The query's variables are found by name, so only more pairs or a fragment may follow them. */
-const queryMistake = (parts: ReadonlyArray<Part>, index: number): TemplateMistake | undefined => {
-  const [part, next] = [parts[index], parts[index + 1]]
-  if (typeof part !== "object" || !isQuery(part)) return undefined
-  const holds = (sign: string): boolean =>
-    parts
-      .slice(0, index)
-      .some((each) => (typeof each === "string" ? each.includes(sign) : each.operator === sign))
-  if (holds("#")) return unmatchable("the query comes after the fragment", 'move it before the "#"')
-  if (part.operator === "?" && holds("?")) {
-    return unmatchable('the query is opened twice with "?"', "continue it with {&name}")
-  }
-  const opener = typeof next === "object" ? next.operator : next?.charAt(0)
-  if (opener === undefined || opener === "&" || opener === "#" || opener === "?") return undefined
+/** `{;a}` takes every pair up to the end of its segment, those of a later `{;b}` too. */
+const pairsMistake = (parts: ReadonlyArray<Part>, index: number): TemplateMistake | undefined => {
+  const isPairs = (part: Part | undefined): boolean =>
+    typeof part === "object" && part.operator === ";"
+  if (!isPairs(parts[index]) || isPairs(parts[index - 1])) return undefined
+  const earlier = parts
+    .slice(0, index)
+    .findLast((part) => (typeof part === "string" ? part.includes("/") : isPairs(part)))
+  if (!isPairs(earlier)) return undefined
   return unmatchable(
-    "only more of the query, or a fragment, may follow {?…} and {&…}",
-    "move the query to the end",
+    "one segment has two groups of {;…} parameters",
+    'join them, or put "/" between them',
+  )
+}
+
+const isFragment = ([first, ...rest]: ReadonlyArray<Part>): boolean =>
+  typeof first === "string" ? first.startsWith("#") : first?.operator === "#" && rest.length === 0
+
+/** The query's variables are found by name, so only more of them or a fragment may follow. */
+const queryMistake = (parts: ReadonlyArray<Part>, index: number): TemplateMistake | undefined => {
+  const part = parts[index]
+  if (typeof part !== "object" || !isQuery(part)) return undefined
+  const [before, after] = [parts.slice(0, index), parts.slice(index + 1)]
+  if (holds(before, "#"))
+    return unmatchable("the query comes after the fragment", 'move it before the "#"')
+  if (part.operator === "?" && (holds(before, "?") || before.some(isQuery))) {
+    return unmatchable('the query is opened a second time with "?"', "continue it with {&name}")
+  }
+  if (after.length === 0 || isQuery(after[0]) || isFragment(after)) return undefined
+  return unmatchable(
+    "only a fragment may follow the query's variables",
+    "move them to the end, as in ?fixed=1{&name}",
   )
 }
 
@@ -136,6 +152,7 @@ export const templateMistake = (
       : [
           neighbourMistake(parts[index - 1], part),
           listMistake(part, parts[index + 1], lists),
+          pairsMistake(parts, index),
           queryMistake(parts, index),
         ],
   )

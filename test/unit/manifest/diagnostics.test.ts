@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { formatDiagnostics } from "../../../generator/diagnostics/format.ts"
@@ -60,25 +60,4 @@ describe("formats", () => {
     expect(text).toContain("unknown-key")
     expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u)
   })
-})
-
-test("docs/diagnostics.md lists the codes that the source has, and no others", () => {
-  const source = readdirSync(join(root, "generator"), { recursive: true, encoding: "utf8" })
-    .filter((path) => path.endsWith(".ts"))
-    .map((path) => readFileSync(join(root, "generator", path), "utf8"))
-    .join("\n")
-  const codesIn = (page) =>
-    Array.from(
-      readFileSync(join(root, "docs", page), "utf8").matchAll(/^\| `([a-z\d-]+)`/gm),
-      ([, code]) => code,
-    )
-  // A code is a field of that name, or the argument before a message, or the first of a refusal.
-  const places =
-    /(?:\bcode: |\b(?:error|warning|refuse|diagnosticAt|severity\])\([^;`]{0,120}?,\s+|\[\s*(?="[a-z\d-]+",\s+`))"([a-z][a-z\d-]+)",/g
-  const used = new Set(Array.from(source.matchAll(places), ([, code]) => code))
-  const documented = codesIn("diagnostics.md")
-  const lintRules = codesIn("lint.md")
-  expect(used.size).toBeGreaterThan(30)
-  expect([...used].filter((code) => ![...documented, ...lintRules].includes(code))).toEqual([])
-  expect(documented.filter((code) => !source.includes(`"${code}"`))).toEqual([])
 })

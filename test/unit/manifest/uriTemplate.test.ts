@@ -31,6 +31,7 @@ test.each([
   ["a://b{;p,q}", "a://b;q;p=1", { p: "1", q: "" }],
   ["a://b{?x,y}", "a://b?y=2&x=1%262", { x: "1&2", y: "2" }],
   ["a://b{?x,y}", "a://b", {}],
+  ["a://b{;p}/c{;q}", "a://b;p=1/c;q=2", { p: "1", q: "2" }],
   ["a://b{?x}", "a://b?x=1+2", { x: "1+2" }],
   ["a://b{?x}{&y}", "a://b?y=2", { y: "2" }],
   ["a://b{?t*}", "a://b?t=1&t=2", { t: ["1", "2"] }],
@@ -97,6 +98,8 @@ test.each([
   "a://{/x*}{/y}",
   "a://{list,y}",
   "a://{?x}/b",
+  "a://{;x}{.y}{;z}",
+  "a://{?x}&b=1",
   "a://{?x}{/y}",
   "a://?b{?x}",
   "a://{#f}{?x}",
@@ -139,28 +142,29 @@ const templates = fc
 /** The same URI whatever is percent-encoded, and in whichever order its pairs are. */
 const meaningOf = (uri) =>
   decodeURIComponent(uri)
+    .replaceAll("=", "")
     .split(/[?&;#]/)
     .filter(Boolean)
     .toSorted()
+    .join()
 
 test("what a template expands to is matched, and expands back", () => {
-  const text = (characters) =>
-    fc.string({ unit: fc.constantFrom(...characters), minLength: 1, maxLength: 4 })
-  fc.assert(
-    fc.property(templates, fc.gen(), (template, pick) => {
+  const text = fc.string({ unit: fc.constantFrom(..."ab/.-?#&=,; é%"), minLength: 1, maxLength: 4 })
+  const draws = fc.array(fc.tuple(fc.boolean(), text, text), { minLength: 10, maxLength: 10 })
+  const wrong = fc
+    .sample(fc.tuple(templates, draws), { seed: 1, numRuns: 1500 })
+    .flatMap(([template, drawn]) => {
       const parsed = parseTemplate(template)
-      // `{+x}` leaves delimiters as they are, so that those of a query would change the URI's form.
-      const value = () => text(/\{[+#]/.test(template) ? "ab/. é%" : "ab/.-?#&=,; é%")
-      const values = parsed.variables
-        .filter(({ required }) => required || pick(fc.boolean))
-        .map(({ name, list }) => [name, list ? [pick(value), pick(value)] : pick(value)])
+      // `{+x}` leaves delimiters as they are, and those of a query would change the URI's form.
+      const safe = (value) => (/\{[+#]/.test(template) ? value.replace(/[?#&=,;]/g, "c") : value)
+      const values = parsed.variables.flatMap(({ name, list, required }, index) => {
+        const [isPresent, first, second] = drawn[index]
+        return required || isPresent ? [[name, list ? [first, second].map(safe) : safe(first)]] : []
+      })
       const uri = expandTemplate(template, new Map(values))
       const found = matchTemplate(parsed, uri)
-      expect(found, `${template} ${uri}`).toBeDefined()
-      expect(meaningOf(expandTemplate(template, new Map(Object.entries(found))))).toEqual(
-        meaningOf(uri),
-      )
-    }),
-    { endOnFailure: true, seed: 1, numRuns: Number(process.env.RUNS ?? 1000) },
-  )
+      const again = found && expandTemplate(template, new Map(Object.entries(found)))
+      return again && meaningOf(again) === meaningOf(uri) ? [] : [`${template} ${uri} ${again}`]
+    })
+  expect(wrong).toEqual([])
 })

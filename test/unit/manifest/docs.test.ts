@@ -1,0 +1,57 @@
+import { readdirSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { manifestSchema } from "../../../generator/resolve/keys/manifest.ts"
+import { matchTemplate } from "../../../templates/runtime/uriTemplate/match.ts"
+import { parseTemplate } from "../../../templates/runtime/uriTemplate/parse.ts"
+import { root } from "../../support/project.ts"
+
+const read = (...path) => readFileSync(join(root, ...path), "utf8")
+
+const found = (text, pattern) => Array.from(text.matchAll(pattern), ([, inner]) => inner)
+
+const firstColumnOf = (page) =>
+  found(read("docs", page), /^\|([^|]*)\|/gm).flatMap((cell) => found(cell, /`([^`]+)`/g))
+
+/** Each string of these stages that has the form of a code. */
+const codesIn = (...stages) =>
+  stages
+    .flatMap((stage) =>
+      readdirSync(join(root, "generator", stage), { recursive: true, encoding: "utf8" })
+        .filter((path) => path.endsWith(".ts") && !/samples|starter/.test(path))
+        .map((path) => read("generator", stage, path)),
+    )
+    .flatMap((source) => found(source, /"(syntax|[a-z]+(?:-[a-z]+)+)"/g))
+    .filter((code) => !/^(?:x-.*|js-yaml|ts-morph)$/.test(code))
+
+test("diagnostics.md has each code of a build, and none that the source lacks", () => {
+  const documented = firstColumnOf("diagnostics.md")
+  const ofBuild = codesIn("load", "resolve", "write")
+  const all = [...ofBuild, ...codesIn("lint")]
+  expect(ofBuild.filter((code) => !documented.includes(code))).toEqual([])
+  expect(documented.filter((code) => !all.includes(code))).toEqual([])
+})
+
+test("manifest.md names each key", () => {
+  const keys = new Set<string>()
+  JSON.stringify(manifestSchema, (key, value) => {
+    if (key === "properties") Object.keys(value).forEach((each) => keys.add(each))
+    return value
+  })
+  const named = found(read("docs/manifest.md").replace(/```[^]*?```/g, ""), /`([^`]+)`/g).flatMap(
+    (code) => code.split(/[^\w$]+/),
+  )
+  expect(keys.size).toBeGreaterThan(80)
+  expect([...keys].filter((key) => !named.includes(key))).toEqual([])
+})
+
+test("manifest.md's URIs give the values that it shows", () => {
+  const rows = [
+    ...read("docs/manifest.md").matchAll(/^\| `\{.{1,3}\}` \| `(.+)` \| `(.+)` \| (.+) \|$/gm),
+  ]
+  expect(rows).toHaveLength(8)
+  for (const [, template, uri, shown] of rows) {
+    const values = JSON.parse(`{${shown.replace(/`(\w+):/g, '"$1":').replaceAll("`", "")}}`)
+    expect(matchTemplate(parseTemplate(template), uri)).toEqual(values)
+  }
+})
