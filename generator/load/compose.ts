@@ -17,7 +17,7 @@ import {
 import { isJsonObject, type Json } from "../../templates/runtime/json.ts"
 import { quoted, suggestion } from "../diagnostics/suggest.ts"
 import { MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH } from "./limits.ts"
-import { type Mistake, TOO_DEEP, TOO_MANY_ALIASES } from "./mistakes.ts"
+import { type Mistake, NO_BREAK_SPACE, TOO_DEEP, TOO_MANY_ALIASES } from "./mistakes.ts"
 
 /** Where each key, or each item of a list, is written. An alias leads to its anchor's value. */
 type OffsetsByKey = Map<string, { readonly key: number; readonly value: number }>
@@ -158,6 +158,8 @@ export class Composer {
     if (typeof value === "string" && this.#isJson) {
       const hint = "put text in double quotes, and commas between values; JSON has no comments"
       this.#refuse(offset, "syntax", `${quoted(text)} is not JSON`, hint)
+    } else if (text.startsWith("\u00a0")) {
+      this.mistakes.push({ ...NO_BREAK_SPACE, offset })
     } else if (typeof value === "number" && !Number.isFinite(value)) {
       this.#refuse(offset, "syntax", `JSON has no number ${text}`, "remove it, or put it in quotes")
     } else if (typeof value === "number" && /^0\d/.test(text)) {

@@ -7,18 +7,51 @@ export interface Mistake extends Pick<Diagnostic, "severity" | "code" | "message
   readonly offset: number
 }
 
-export const TOO_DEEP: Omit<Mistake, "offset"> = {
+type Unplaced = Omit<Mistake, "offset">
+
+const syntax = (message: string, hint: string): Unplaced => ({
+  severity: "error",
+  code: "syntax",
+  message,
+  hint,
+})
+
+export const TOO_DEEP: Unplaced = {
   severity: "error",
   code: "too-deep",
   message: `this is nested more than ${MAX_DEPTH} levels deep`,
   hint: "flatten it",
 }
 
-export const TOO_MANY_ALIASES: Omit<Mistake, "offset"> = {
+export const TOO_MANY_ALIASES: Unplaced = {
   severity: "error",
   code: "alias-expansion",
   message: `this file's aliases expand to more than ${MAX_ALIASED_VALUES} values or ${MAX_SIZE}`,
   hint: 'use fewer aliases inside aliases, or share schemas with "$ref"',
+}
+
+/** As indentation, it would become part of a key. */
+export const NO_BREAK_SPACE: Unplaced = syntax(
+  "this is a no-break space",
+  "replace each with an ordinary space",
+)
+
+/** What is pasted in from elsewhere upsets the parser some way after the place where it stands. */
+const PASTED: ReadonlyArray<readonly [RegExp, Unplaced]> = [
+  [/^``/m, syntax("a Markdown fence is not part of a manifest", "remove both ``` lines")],
+  [
+    /^[ \t]*\/[/*]/m,
+    syntax("neither JSON nor YAML has comments of this form", 'remove it; YAML has "#"'),
+  ],
+  [/(?<=^|[ :])\u00a0/m, NO_BREAK_SPACE],
+]
+
+/** Only the line at fault and the one before it: further up, it may be text in a block scalar. */
+const pastedMistake = (text: string, offset: number): Mistake | undefined => {
+  const start = text.lastIndexOf("\n", text.lastIndexOf("\n", offset) - 1) + 1
+  const lines = text.slice(start, offset + 2)
+  const found = PASTED.find(([pattern]) => pattern.test(lines))
+  return found && { ...found[1], offset: start + lines.search(found[0]) }
 }
 
 /** By the parser's reason followed by the character at fault; the first that fits. */
@@ -42,5 +75,5 @@ export const syntaxMistake = ({ reason, mark }: YAMLException): Mistake => {
   if (reason.includes("maxDepth")) return { ...TOO_DEEP, offset }
   const clue = `${reason} ${mark?.buffer[offset] ?? ""}`
   const hint = HINTS.find(([pattern]) => pattern.test(clue))?.[1] ?? USUAL_HINT
-  return { severity: "error", offset, code: "syntax", message: reason, hint }
+  return pastedMistake(mark?.buffer ?? "", offset) ?? { ...syntax(reason, hint), offset }
 }

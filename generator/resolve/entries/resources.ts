@@ -56,5 +56,11 @@ export const resourceOf = (entry: Located<Written>, context: Context): Unnamed<R
     const problem = { path: [], message: `must be the resource's own, ${quoted(written.uri)}` }
     reportProblems([problem], example.site, "uri", "remove it", report)
   }
-  return { ...common, descriptor, ...(content && { content }), examples }
+  const mimeType = written.file && mediaTypeOf(written.file, written.mimeType)
+  return {
+    ...common,
+    descriptor: { ...descriptor, ...(mimeType && { mimeType }) },
+    ...(content && { content }),
+    examples,
+  }
 }

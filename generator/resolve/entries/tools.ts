@@ -1,7 +1,8 @@
 /** Resolves a tool: its schemas, its examples, and the samples that its tests send. */
 import type { ToolDescriptor } from "../../../templates/runtime/descriptors.ts"
 import { isJsonObject, type Json } from "../../../templates/runtime/json.ts"
-import { at, childOf, type Site } from "../../diagnostics/site.ts"
+import { at, childOf, keyAt, type Site } from "../../diagnostics/site.ts"
+import { closest, quoted, suggestion } from "../../diagnostics/suggest.ts"
 import { checkExclusive } from "../checks.ts"
 import type { tool } from "../keys/entries.ts"
 import type { Located, ValueOf } from "../keys/shape.ts"
@@ -54,6 +55,29 @@ const checkPlain = (key: "result" | "failure", value: Json, site: Site, { report
   const what = key === "result" ? "text or content blocks" : "text"
   const message = `must be ${what}, since the tool has no ${SCHEMA_KEYS[key]}`
   reportProblems([{ path: [], message }], site, key, "put it in quotes, or add the schema", report)
+}
+
+/** An open schema takes any argument, so it would not notice a misspelt one. */
+const checkSpelling = (
+  { arguments: sent, site }: ToolExample,
+  input: ResolvedSchema,
+  { report }: Context,
+): void => {
+  const names = Object.keys(childOf(input.advertised, "properties") ?? {})
+  for (const name of Object.keys(sent).filter((each) => !names.includes(each))) {
+    const meant = closest(
+      name,
+      names.filter((each) => !Object.hasOwn(sent, each)),
+    )
+    if (meant === undefined) continue
+    const message = `the inputSchema does not declare ${quoted(name)}`
+    report.warning(
+      keyAt(site, "arguments", name),
+      "misspelt-key",
+      message,
+      suggestion(name, [meant]),
+    )
+  }
 }
 
 const checkExample = (
@@ -134,6 +158,7 @@ export const toolOf = (
   }))
   for (const example of examples) checkExample(example, written, schemas, context)
   if (!input) return undefined
+  for (const example of examples) checkSpelling(example, input, context)
   checkHeaders(input, context.report)
   const fields = {
     ...listed,

@@ -23,6 +23,8 @@ const rootOnly = {
 
 export const ROOT_ONLY_KEYS: ReadonlyArray<string> = Object.keys(rootOnly)
 
+const SERVER_KEYS = Object.keys(server.schema.properties ?? {})
+
 const IMPORT_IT = "mcpgen import turns this file into a manifest"
 
 export const manifest = record(
@@ -39,8 +41,7 @@ export const manifest = record(
   },
   {
     hints: {
-      name: 'move it under "server"',
-      version: 'move it under "server"',
+      ...Object.fromEntries(SERVER_KEYS.map((key) => [key, 'move it under "server"'])),
       $defs: 'did you mean "schemas"?',
       definitions: 'did you mean "schemas"?',
       jsonrpc: IMPORT_IT,

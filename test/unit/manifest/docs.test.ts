@@ -21,13 +21,14 @@ const codesIn = (...stages) =>
         .filter((path) => path.endsWith(".ts") && !/samples|starter/.test(path))
         .map((path) => read("generator", stage, path)),
     )
-    .flatMap((source) => found(source, /"(syntax|[a-z]+(?:-[a-z]+)+)"/g))
+    .flatMap((source) => found(source, /"(syntax|[a-z]+(?:-[a-z][a-z\d]*)+)"/g))
     .filter((code) => !/^(?:x-.*|js-yaml|ts-morph)$/.test(code))
 
 test("diagnostics.md has each code of a build, and none that the source lacks", () => {
   const documented = firstColumnOf("diagnostics.md")
   const ofBuild = codesIn("load", "resolve", "write")
-  const all = [...ofBuild, ...codesIn("lint")]
+  // lint puts these two together from parts.
+  const all = [...ofBuild, "unknown-rule", "unknown-client"]
   expect(ofBuild.filter((code) => !documented.includes(code))).toEqual([])
   expect(documented.filter((code) => !all.includes(code))).toEqual([])
 })

@@ -215,6 +215,19 @@ test.each([
   expect(model.modules[0].resources[0].content).toEqual(content)
 })
 
+test("a file's extension gives its resource a default mimeType", () => {
+  const files = { "manifest/a.png": "", "manifest/a.md": "", "manifest/NOTES": "" }
+  const resources = ["a.png", "a.md", "NOTES"].map((file) => ({
+    uri: `a://${file}`,
+    name: file,
+    file,
+  }))
+  const types = modelOf({ resources }, files).modules[0].resources.map(
+    ({ descriptor }) => descriptor.mimeType,
+  )
+  expect(types).toEqual(["image/png", "text/markdown", "text/plain"])
+})
+
 test("a message's file is an image, audio, or text with arguments", () => {
   const files = { "manifest/a.JPG": "hi", "manifest/b.raw": "hi", "manifest/c.md": "On {{x}}" }
   const messages = [{ file: "a.JPG" }, { file: "b.raw", mimeType: "audio/pcm" }, { file: "c.md" }]
