@@ -1,11 +1,12 @@
-/** The warnings that need references resolved: an invalid `default`, an undeclared `required`. */
-import { matchesPattern } from "../../../templates/runtime/schema/compare.ts"
+/** The warnings that compare a keyword with others, once its references are resolved. */
+import { hasType, matchesPattern } from "../../../templates/runtime/schema/compare.ts"
 import { problemsIn, type Scope } from "../../../templates/runtime/schema/evaluate.ts"
 import type { NormalObject } from "../../../templates/runtime/schema/normal.ts"
 import { at, valueAt } from "../../diagnostics/site.ts"
 import { closest, quoted } from "../../diagnostics/suggest.ts"
 import type { Deferred, Finding } from "./normalise.ts"
 import { relativesOf } from "./relatives.ts"
+import { kindOf } from "./shapes.ts"
 
 /** Also takes an invalid default out of the normal form, so that nothing applies it. */
 const checkDefault = ({ site, schema }: Deferred, scope: Scope): Array<Finding> => {
@@ -50,7 +51,25 @@ const checkRequired = ({ site, schema, whole }: Deferred, scope: Scope): Array<F
     })
 }
 
+const checkListedValues = ({ site, schema }: Deferred): Array<Finding> => {
+  const { type, enum: listed = schema.const === undefined ? [] : [schema.const] } = schema
+  const index = listed.findIndex((value) => type?.some((each) => hasType(value, each)) === false)
+  if (index < 0) return []
+  const value = listed[index]!
+  const needsQuotes = type?.includes("string") && typeof value !== "object"
+  return [
+    {
+      severity: "warning",
+      site: schema.enum === undefined ? at(site, "const") : at(site, "enum", index),
+      code: "impossible-value",
+      message: `${value === null ? "null" : kindOf(value)} is never accepted, since the type is ${type?.join(" or ")}`,
+      hint: needsQuotes ? "put it in quotes" : "change the type, or remove the value",
+    },
+  ]
+}
+
 export const deferredFindings = (deferred: Deferred, scope: Scope): Array<Finding> => [
   ...checkDefault(deferred, scope),
   ...checkRequired(deferred, scope),
+  ...checkListedValues(deferred),
 ]

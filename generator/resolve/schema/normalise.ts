@@ -29,7 +29,9 @@ export interface Reference {
   readonly depth: number
 }
 
-/** A subschema with a `default` or a `required`, which can be judged once references resolve. */
+const DEFERRED_KEYWORDS = ["default", "required", "enum", "const"]
+
+/** A subschema with one of those keywords, which are judged once references resolve. */
 export interface Deferred {
   readonly site: Site
   readonly schema: NormalObject
@@ -195,7 +197,7 @@ export const normalise = ({ site: top, outermost }: Place, lookup: Lookup): Norm
       const normal = readMember(member, value, inside)
       if (normal !== undefined) schema[member.name] = normal
     }
-    if (schema.default !== undefined || schema.required) deferred.push({ site, schema, whole })
+    if (DEFERRED_KEYWORDS.some((name) => name in schema)) deferred.push({ site, schema, whole })
     return schema
   }
 

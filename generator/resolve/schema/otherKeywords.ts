@@ -1,5 +1,5 @@
 /** Judges the keys of a schema that do not reach the normal form. Most are free to be anything. */
-import type { JsonObject } from "../../../templates/runtime/json.ts"
+import { isJsonObject, type JsonObject } from "../../../templates/runtime/json.ts"
 import { closest, quoted } from "../../diagnostics/suggest.ts"
 import { DIALECT_URIS, dialectNamed, isAssertion, KEYWORDS } from "./keywords.ts"
 import { kindOf } from "./shapes.ts"
@@ -26,16 +26,21 @@ const error = (code: string, message: string, hint: string): KeywordFinding => (
   hint,
 })
 
-const misspelling = (name: string, schema: JsonObject): KeywordFinding | undefined => {
-  if (name.length < SHORTEST_MISSPELLING || LOOKALIKES.test(name)) return undefined
-  const meant = closest(name, ASSERTIONS)
-  if (meant === undefined || Object.hasOwn(schema, meant)) return undefined
-  return {
-    severity: "warning",
-    code: "ignored-keyword",
-    message: `${quoted(name)} has no effect here: it is not a JSON Schema keyword`,
-    hint: `did you mean "${meant}"?`,
-  }
+/** What its author probably meant by a key that is no keyword. */
+const intentOf = (name: string, schema: JsonObject): string | undefined => {
+  if (LOOKALIKES.test(name)) return undefined
+  const meant = name.length < SHORTEST_MISSPELLING ? undefined : closest(name, ASSERTIONS)
+  if (meant !== undefined && !Object.hasOwn(schema, meant)) return `did you mean "${meant}"?`
+  const value = schema[name]
+  const isProperty = schema.type === "object" && isJsonObject(value) && (value.type ?? value.$ref)
+  return isProperty ? 'if it is a property, move it under "properties"' : undefined
+}
+
+const unknownKey = (name: string, schema: JsonObject): KeywordFinding | undefined => {
+  const hint = intentOf(name, schema)
+  if (hint === undefined) return undefined
+  const message = `${quoted(name)} has no effect here: it is not a JSON Schema keyword`
+  return { severity: "warning", code: "ignored-keyword", message, hint }
 }
 
 export const otherKeywordFinding = (
@@ -86,6 +91,6 @@ export const otherKeywordFinding = (
             : 'write anyOf: [<the schema>, { type: "null" }]',
       }
     default:
-      return misspelling(name, schema)
+      return unknownKey(name, schema)
   }
 }

@@ -61,6 +61,9 @@ test.each([
   ],
   [["minLenght: 1"], /^1 warning ignored-keyword.*"minLength"/],
   [[`$schema: "${DRAFT_07}"`, "prefixItems: [false]"], /^2 warning ignored-keyword.*draft-07/],
+  [["type: object", "city: { type: string }"], /^2 warning ignored-keyword.*under "properties"/],
+  [["type: string", "enum:", "  - a", "  - 2.1"], /^4 warning impossible-value: 2.1 .*in quotes/],
+  [["type: integer", "const: '1'"], /^2 warning impossible-value.*change the type/],
   [["examples: a"], /^1 warning invalid-schema/],
 ])("%j", (lines, expected) => {
   expect(diagnose(lines)).toEqual([expect.stringMatching(expected)])

@@ -45,7 +45,7 @@ describe("a valid sample", () => {
     text({ pattern: "^(\\d\\d)+$", minLength: 7, maxLength: 8 }),
     text({ pattern: "^id_", minLength: 30 }),
     text({ pattern: "^(\\w+\\s?)*!$", minLength: 60 }),
-    text({ allOf: [{ pattern: "^x" }, { pattern: "9$" }] }),
+    text({ allOf: [{ pattern: "9$" }, { pattern: "^x" }, { pattern: "mid" }], minLength: 20 }),
     text({ maxLength: 0 }),
     { type: "number", exclusiveMinimum: 0, exclusiveMaximum: 0.001 },
     { type: "integer", multipleOf: 7, maximum: -100 },

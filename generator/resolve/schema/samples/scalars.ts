@@ -53,14 +53,19 @@ export const obviousValue = (schema: NormalSchema | undefined, name: string): Js
   return type === "integer" || type === "number" ? 1 : undefined
 }
 
+/** Orders patterns so that their texts, joined, start and end as the anchored ones demand. */
+const anchoring = (pattern: string): number =>
+  Number(pattern.endsWith("$")) - Number(pattern.startsWith("^"))
+
 export function* strings(parts: Parts, name: string): Generator<string> {
   const [minLength, maxLength] = [greatest(parts, "minLength"), least(parts, "maxLength")]
   if (minLength > Math.min(maxLength, LARGEST_SAMPLE)) return
   const word = wordFor(name)
   const formats = parts.flatMap(({ format = "" }) => ownValue(FORMAT_SAMPLES, format) ?? [])
-  const patterns = parts.flatMap(({ pattern }) =>
-    pattern === undefined ? [] : [patternTexts(pattern, minLength)],
-  )
+  const patterns = parts
+    .flatMap(({ pattern }) => pattern ?? [])
+    .sort((a, b) => anchoring(a) - anchoring(b))
+    .map((pattern) => patternTexts(pattern, minLength))
   for (let count = 1; ; count++) {
     for (const format of formats) yield format(count)
     const suffix = count === 1 ? "" : count.toString(36)
@@ -71,7 +76,7 @@ export function* strings(parts: Parts, name: string): Generator<string> {
     const texts = patterns.map((texts) => texts.next().value)
     if (!texts.every((text) => text !== undefined)) return
     yield* texts
-    if (texts.length > 1) yield* [texts.join(""), texts.toReversed().join("")]
+    if (texts.length > 1) yield texts.join("")
     if (count === 9) yield ""
   }
 }
