@@ -6,6 +6,7 @@ import type {
   Module,
   ModuleDefinition,
   PromptEntry,
+  ResourceEntry,
   TemplateEntry,
   ToolEntry,
   ToolGroup,
@@ -73,15 +74,26 @@ const mockTool =
     throw new Error("The mock can make no value for this outputSchema: give the tool an example.")
   }
 
-const readOf = (example: ReadAnswers["examples"][number] | undefined, ctx: ResourceContext) =>
-  example?.notFound ? ctx.notFound() : example?.result
+const BINARY_TYPE = /^(?:image\/(?!svg)|audio\/|video\/|application\/(?:pdf|g?zip|octet-stream))/
+
+/** An example gives bytes as base64. `otherwise` answers where none gives a result. */
+const readOf = (
+  example: ReadAnswers["examples"][number] | undefined,
+  { mimeType = "" }: { readonly mimeType?: string },
+  ctx: ResourceContext,
+  otherwise: unknown,
+): unknown => {
+  if (example?.notFound) return ctx.notFound()
+  if (example?.result === undefined) return otherwise
+  return typeof example.result === "string" && BINARY_TYPE.test(mimeType)
+    ? Buffer.from(example.result, "base64")
+    : example.result
+}
 
 const mockResource =
-  (_entry: unknown, { examples }: ReadAnswers) =>
-  (ctx: ResourceContext) => {
-    const answer = readOf(examples[0], ctx)
-    return answer === undefined ? { uri: ctx.uri } : answer
-  }
+  ({ descriptor }: ResourceEntry, { examples }: ReadAnswers) =>
+  (ctx: ResourceContext) =>
+    readOf(examples[0], descriptor, ctx, { uri: ctx.uri })
 
 const mockTemplate =
   ({ descriptor, lists, parameters }: TemplateEntry, { examples }: ReadAnswers) =>
@@ -91,8 +103,7 @@ const mockTemplate =
     const example = examples.find(({ uri }) =>
       decodesTo(schema, matchTemplate(template, uri), variables),
     )
-    const answer = readOf(example, ctx)
-    return answer === undefined ? variables : answer
+    return readOf(example, descriptor, ctx, variables)
   }
 
 const mockPrompt =

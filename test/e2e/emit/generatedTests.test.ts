@@ -36,7 +36,17 @@ describe("with the right handlers", () => {
 
   test("the tests pass", () => {
     expect(run.code, run.problems).toBe(0)
-    expect(run.todo).toEqual([])
+  })
+
+  test("a test is a todo where no valid arguments can be made", () => {
+    const titles = [
+      "answers a valid call",
+      "sends a declared failure",
+      "logs a defect and hides it from the client",
+    ]
+    expect(run.todo.toSorted()).toEqual(
+      onEach(titles.map((title) => `office/contract: tool open_safe > ${title} (add an example)`)),
+    )
   })
 
   test("a writing tool's example is skipped unless it is live", () => {

@@ -78,6 +78,13 @@ test("a read answers with its example, or else with its typed variables", async 
   await expect(read("bakery://loaves/brick")).rejects.toThrow(/not found/)
 })
 
+test("the example of a binary resource is sent as bytes", async () => {
+  const uri = "office://logo"
+  expect((await server.client.readResource({ uri })).contents).toEqual([
+    { uri, mimeType: "image/png", blob: "AQID" },
+  ])
+})
+
 test("a prompt with no messages gives what its example contains, or else its arguments", async () => {
   expect(await prompt("complain", { about: "crust" })).toBe("the crust")
   expect(await prompt("complain", { about: "crumbs" })).toBe('{"about":"crumbs"}')

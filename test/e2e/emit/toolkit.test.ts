@@ -64,6 +64,7 @@ describe.for([
       "takings",
       "send_invoice",
       "whoami",
+      "open_safe",
     ])
     expect(offered.find_loaf).toEqual({
       type: "object",
@@ -126,7 +127,15 @@ test("registration layers serve on one McpServer, and hide what needs a scope", 
     }
   }).pipe(Effect.scoped, Effect.runPromise)
   expect(answers).toEqual({
-    names: ["list_prices", "photo", "place-order", "send_invoice", "takings", "whoami"],
+    names: [
+      "list_prices",
+      "open_safe",
+      "photo",
+      "place-order",
+      "send_invoice",
+      "takings",
+      "whoami",
+    ],
     takings: "500",
     loaf: "rye in 12",
   })
