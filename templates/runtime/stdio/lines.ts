@@ -1,5 +1,4 @@
 /** Cuts stdin into lines and vets each alone, so that a bad one costs its neighbours nothing. */
-import { isUtf8 } from "node:buffer"
 import { MessageScanner, type RequestId } from "../process/requestLimits.ts"
 import type { Limits } from "../settings.ts"
 
@@ -10,10 +9,15 @@ const INVALID_REQUEST = -32600
 /** Effect's own reader takes no longer line, whatever the manifest allows. */
 const MAX_LINE_BYTES = 16 * 1024 * 1024
 
-export interface Refusal {
-  readonly id: RequestId
-  readonly error: { readonly code: number; readonly message: string }
+const utf8 = new TextDecoder("utf-8", { fatal: true })
+
+interface Fault {
+  readonly code: number
+  readonly message: string
 }
+
+const lineOf = (id: RequestId, error: Fault): string =>
+  `${JSON.stringify({ jsonrpc: "2.0", id, error })}\n`
 
 export interface LineReader {
   /** The lines that this chunk completes and that pass, each with its line feed. */
@@ -22,13 +26,13 @@ export interface LineReader {
   readonly end: () => Array<Uint8Array>
 }
 
-export const makeLineReader = (limits: Limits, refuse: (refusal: Refusal) => void): LineReader => {
+export const makeLineReader = (limits: Limits, refuse: (line: string) => void): LineReader => {
   const maxBytes = Math.min(limits.requestBytes, MAX_LINE_BYTES)
   let pieces: Array<Uint8Array> = []
   let size = 0
   let scanner = new MessageScanner()
 
-  const faultOf = (line: Uint8Array): Refusal["error"] | undefined => {
+  const vet = (): Uint8Array | Fault => {
     if (size > maxBytes + 1) {
       return { code: INVALID_REQUEST, message: `The request is larger than ${maxBytes} bytes` }
     }
@@ -36,7 +40,11 @@ export const makeLineReader = (limits: Limits, refuse: (refusal: Refusal) => voi
       const message = `The request is nested deeper than ${limits.depth} levels`
       return { code: INVALID_REQUEST, message }
     }
-    return isUtf8(line) ? undefined : { code: PARSE_ERROR, message: "The request is not UTF-8" }
+    try {
+      return Buffer.from(utf8.decode(Buffer.concat(pieces)))
+    } catch {
+      return { code: PARSE_ERROR, message: "The request is not UTF-8" }
+    }
   }
 
   const read = (chunk: Uint8Array): Array<Uint8Array> => {
@@ -50,10 +58,14 @@ export const makeLineReader = (limits: Limits, refuse: (refusal: Refusal) => voi
       if (size <= maxBytes + 1) pieces.push(piece)
       if (lineFeed === -1) break
 
-      const line = pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces)
-      const error = faultOf(line)
-      if (error === undefined) lines.push(line)
-      else refuse({ id: scanner.requestId(), error })
+      const vetted = vet()
+      if (vetted instanceof Uint8Array) lines.push(vetted)
+      else {
+        refuse(lineOf(scanner.requestId(), vetted))
+        // The call that asked must not go on waiting for an answer that was thrown away.
+        const asked = scanner.answeredId()
+        if (asked !== null) lines.push(Buffer.from(lineOf(asked, vetted)))
+      }
       pieces = []
       size = 0
       scanner = new MessageScanner()

@@ -42,6 +42,15 @@ it("takes CRLF, blank lines, and a last line with no line feed", async () => {
   expect(server.messages().map(({ id }) => id)).toEqual([0, 1, 2])
 })
 
+it("fails a call whose question gets an oversized answer", async () => {
+  const server = start()
+  server.send(call("asking", "ask"))
+  await server.out.next(/roots\/list.*\n/)
+  const { id } = server.messages().find(({ method }) => method === "roots/list")
+  server.send(line({ id, result: { roots: [{ uri: `file:///${"x".repeat(200_000)}` }] } }))
+  expect((await server.answer("asking")).result.isError).toBe(true)
+})
+
 describe("at the end of stdin", () => {
   it("finishes a running call, releases services and exits 0", async () => {
     const server = start()

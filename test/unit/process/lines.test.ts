@@ -6,7 +6,7 @@ const limits = { requestBytes: 200, depth: 4 }
 
 const readAll = (chunks) => {
   const refusals = []
-  const reader = makeLineReader(limits, (refusal) => refusals.push(refusal))
+  const reader = makeLineReader(limits, (line) => refusals.push(JSON.parse(line)))
   const lines = [...chunks.flatMap((chunk) => reader.read(chunk)), ...reader.end()]
   return { lines: lines.map(String), refusals }
 }
@@ -44,7 +44,13 @@ it("takes a line of exactly requestBytes, and not one byte more", () => {
   expect(readAll([lineOf(201)]).refusals).toMatchObject([{ id: null, error: { code: -32600 } }])
 })
 
-it("does not answer to the id of a client's oversized response", () => {
-  const response = JSON.stringify({ id: 7, result: { text: "x".repeat(300) } })
-  expect(readAll([Buffer.from(response)]).refusals).toMatchObject([{ id: null }])
+it("puts an error in the place of a client's oversized answer", () => {
+  const answer = JSON.stringify({ id: 7, result: { text: "x".repeat(300) } })
+  const { lines, refusals } = readAll([Buffer.from(answer)])
+  expect(refusals).toMatchObject([{ id: null }])
+  expect(lines.map((line) => JSON.parse(line))).toMatchObject([{ id: 7, error: { code: -32600 } }])
+})
+
+it("drops a byte-order mark", () => {
+  expect(readAll([Buffer.from('\ufeff{"id":1}\n')]).lines).toEqual(['{"id":1}\n'])
 })
