@@ -1,4 +1,5 @@
 /** Joins a build, its handlers and their packages into one file. */
+import { isBuiltin } from "node:module"
 import { dirname, join, resolve } from "node:path"
 import { build, type Plugin } from "rolldown"
 import { ownPackageFile } from "../installation.ts"
@@ -25,13 +26,33 @@ const fromMemory = (files: ReadonlyMap<string, string>): Plugin => ({
   load: (path) => files.get(path),
 })
 
+/**
+ * In one file, every `import` of Node's own modules would run at start-up, and those of HTTP take a
+ * quarter of a stdio server's start on Node 24. The bundler's own prelude needs `node:module`.
+ */
+const lazyBuiltins: Plugin = {
+  name: "lazy-builtins",
+  resolveId: {
+    filter: { id: /^node:(?!module$)/ },
+    handler: (id) => (isBuiltin(id) ? `\0${id}.cjs` : null),
+  },
+  load: {
+    filter: { id: /node:.*\.cjs$/ },
+    handler: (id) => `module.exports = process.getBuiltinModule("${id.slice(1, -".cjs".length)}")`,
+  },
+}
+
 export const bundle = async ({ folder, files }: Placed): Promise<Bundle> => {
   const warnings: Array<string> = []
   const { output } = await build({
     input: join(folder, "main.ts"),
     platform: "node",
-    plugins: [fromMemory(files)],
-    transform: { target: "node20.19" },
+    plugins: [fromMemory(files), lazyBuiltins],
+    transform: {
+      target: "node20.19",
+      // What CommonJS packages take for granted.
+      define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+    },
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     onLog: (level, { code, id, message }) => {
       if (level !== "warn") return

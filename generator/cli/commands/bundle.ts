@@ -1,5 +1,5 @@
 /** `mcpgen bundle`. */
-import { existsSync, readFileSync } from "node:fs"
+import { readFileSync, statSync } from "node:fs"
 import { resolve } from "node:path"
 import { build } from "../../build.ts"
 import { bundle, BUNDLE_MARK } from "../../serve/bundle.ts"
@@ -15,10 +15,16 @@ interface Options {
   readonly format: Format
 }
 
+const isReplaceable = (file: string): boolean => {
+  const stats = statSync(file, { throwIfNoEntry: false })
+  return (
+    !stats || (stats.isFile() && (stats.size === 0 || readFileSync(file).includes(BUNDLE_MARK)))
+  )
+}
+
 export const run = async (manifest: string | undefined, options: Options): Promise<number> => {
   const { file, mock = false, format } = options
-  const previous = existsSync(file) ? readFileSync(file, "utf8") : ""
-  if (previous !== "" && !previous.includes(BUNDLE_MARK)) {
+  if (!isReplaceable(file)) {
     throw new Error(`${file} is not a bundle of mcpgen's. Delete it, or name another with --file.`)
   }
 

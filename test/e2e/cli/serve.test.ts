@@ -21,7 +21,9 @@ beforeEach(() => {
   project = makeProject({
     "manifest/mcp.yaml": MANIFEST,
     "handlers/mcp.ts": HANDLERS,
-    "handlers/word.ts": 'export const word: string = "from the handler"',
+    "handlers/word.ts": 'export { default as word } from "./common.cjs"',
+    "handlers/common.cjs":
+      'module.exports = __dirname && require("node:util").format("from the handler")',
   })
   // Outside the checkout, so with no packages in reach.
   bare = mkdtempSync(join(tmpdir(), "mcpgen-"))
