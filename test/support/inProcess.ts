@@ -121,6 +121,9 @@ export const startCatalog = async (modules, { limits, ...options } = {}) => {
         await transport.send(request)
         return until(() => received.find((message) => message.id === request.id))
       },
+      /** The requests that the server has made of it. */
+      asked: () => received.filter((message) => message.method && "id" in message),
+      send: transport.send,
       endInput: ended.resolve,
     })
   }

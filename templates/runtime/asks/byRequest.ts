@@ -58,6 +58,8 @@ export const askByRequest =
           ? fail("unsupported", `MCP ${error.protocolVersion} cannot carry this question`)
           : fail("unanswered", "it sent an error"),
       ),
+      // The question has been checked, and Effect's client dies of an answer that it cannot decode.
+      Effect.catchDefect(() => fail("invalidAnswer", "what it sent is malformed")),
     )
     return call.offTheClock(
       Effect.raceAllFirst([

@@ -25,11 +25,18 @@ resources:
 `,
   "handlers/mcp.ts": `
 import type { Handlers } from "../generated/modules/mcp/handlers.ts"
+import type { ResourceHandler } from "../generated/runtime/handlers/types.ts"
+
+// @ts-expect-error Its JSON would be {}.
+export const lossy: ResourceHandler = () => new Map([["tea", 1]])
+export const bytes: ResourceHandler = async () => Buffer.from("tea")
+export const parts: ResourceHandler = (ctx) => ctx.contents([{ text: "tea", mimeType: undefined }])
 
 export default {
   tools: {
     order: async (_input, ctx) => {
       const answer = await ctx.elicit("order", {
+        mode: "form",
         message: "Which tea?",
         requestedSchema: {
           type: "object",
@@ -41,7 +48,7 @@ export default {
       const tea: "green" | "black" = answer.content.tea
       // @ts-expect-error The form does not require it.
       const cups: number = answer.content.cups
-      const sampled = await ctx.sample("praise", { messages: tea, maxTokens: 10 })
+      const sampled = await ctx.sample("praise", { messages: tea, maxTokens: 10, systemPrompt: undefined })
       const [root] = await ctx.roots("kitchen")
       return [sampled.text, cups, root?.uri].join()
     },

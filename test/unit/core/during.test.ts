@@ -26,6 +26,7 @@ describe.each(GENERATIONS)("on %s", (version) => {
       tools: {
         plain: (_input, ctx) => {
           ctx.progress(1, 2, "half")
+          ctx.progress(0 / 0)
           ctx.progress(2, 2)
           return ctx.fail("even so")
         },
@@ -60,8 +61,12 @@ describe.each(GENERATIONS)("on %s", (version) => {
   test("logs honour the client's level, and one that cannot be sent costs the call nothing", async () => {
     const run = (_input, ctx) => {
       ctx.log("info", "routine")
-      ctx.log("error", { big: 1n })
-      ctx.log("error", { cause: new Error("disk full"), absent: undefined }, "store")
+      ctx.log("error", {
+        get unreadable() {
+          throw new Error("no")
+        },
+      })
+      ctx.log("error", { cause: new Error("disk full"), absent: undefined, size: 1n }, "store")
       return "done"
     }
     const { client, logs } = await serveOne(version, { tools: { work: run } })
@@ -69,7 +74,7 @@ describe.each(GENERATIONS)("on %s", (version) => {
     const _meta = version === "2026-07-28" ? { "io.modelcontextprotocol/logLevel": "warning" } : {}
     expect(textOf(await client.callTool({ name: "work", _meta }))).toBe("done")
     expect(client.heard("message")).toEqual([
-      { level: "error", logger: "store", data: { cause: "Error: disk full" } },
+      { level: "error", logger: "store", data: { cause: "Error: disk full", size: "1" } },
     ])
     expect(logs.join()).toContain("A notification was not sent")
   })
@@ -113,6 +118,26 @@ describe.each(GENERATIONS)("on %s", (version) => {
     expect(textOf(await client.call("shared"))).toBe("The call timed out after 20 ms.")
     expect(signals.map((signal) => signal.aborted)).toEqual([true, true])
     await expect(client.readResource({ uri: "test://slow" })).rejects.toThrow("timed out")
+  })
+
+  test("a listener that fails when the signal fires is logged, and one that is removed is not called", async () => {
+    const run = (_input, { signal }) => {
+      const failing = (name) => () => {
+        throw new Error(name)
+      }
+      const removed = failing("removed")
+      signal.addEventListener("abort", removed)
+      signal.removeEventListener("abort", removed)
+      signal.addEventListener("abort", failing("thrown"))
+      signal.addEventListener("abort", { handleEvent: () => Promise.reject(new Error("rejected")) })
+      return Effect.never
+    }
+    const { client, logs } = await serveOne(version, { tools: { run: { run, timeoutMs: 5 } } })
+    await client.call("run")
+    expect(logs.filter((line) => line.includes("ctx.signal"))).toEqual([
+      expect.stringContaining("thrown"),
+      expect.stringContaining("rejected"),
+    ])
   })
 
   test("past the limit a call is told that the server is busy, and the others go on", async () => {

@@ -142,6 +142,27 @@ describe.each(GENERATIONS)("on %s", (version) => {
     await expect(get({ shelf: "none" })).rejects.toThrow("Resource 'shelf://none' not found")
   })
 
+  test("a blank optional argument is absent, unless it is a valid value", async () => {
+    const parameters = Schema.Struct({
+      topic: Schema.NonEmptyString,
+      tone: Schema.optionalKey(Schema.Literal("brief")),
+      note: Schema.optionalKey(Schema.String),
+    })
+    const descriptor = {
+      arguments: [{ name: "topic", required: true }, { name: "tone" }, { name: "note" }],
+    }
+    const { client } = await serveOne(version, {
+      prompts: { write: { parameters, descriptor, run: (args) => JSON.stringify(args) } },
+    })
+    const get = (topic) =>
+      client.getPrompt({ name: "write", arguments: { topic, tone: "", note: "" } })
+    expect(JSON.parse((await get("tea")).messages[0].content.text)).toEqual({
+      topic: "tea",
+      note: "",
+    })
+    await expect(get("")).rejects.toThrow("topic")
+  })
+
   test("completions come from an enum, from a handler, or are empty", async () => {
     const { client } = await serveOne(version, {
       prompts: {

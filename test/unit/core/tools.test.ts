@@ -60,6 +60,8 @@ describe.each(PROTOCOLS)("on %s", (version) => {
         type: "resource_link",
         uri: "test://a",
         name: "a",
+        description: undefined,
+        annotations: undefined,
         icons: [{ src: "https://example.com/a.png" }],
       },
     ]
@@ -222,6 +224,10 @@ describe.each(GENERATIONS)("on %s", (version) => {
       }),
       rejected: () => Promise.reject("secret"),
       interrupted: () => Effect.interrupt,
+      notJson: () => ({ type: "text", text: "", _meta: { size: 1n } }),
+      thrownFailure: (_input, ctx) => {
+        throw ctx.fail("secret")
+      },
     }
     const { client, logs } = await serveOne(version, { tools })
     for (const name of Object.keys(tools)) {
@@ -233,5 +239,6 @@ describe.each(GENERATIONS)("on %s", (version) => {
       ])
       expect(logs.at(-1)).toContain(`tool=${name}`)
     }
+    expect(logs.at(-1)).toContain("which it must return")
   })
 })
