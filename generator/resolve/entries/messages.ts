@@ -34,7 +34,7 @@ const partsOf = (
     if (!names.includes(argument)) {
       const message = `the prompt has no argument ${quoted(argument)}`
       const hint = `${suggestion(argument, names, 'list it under "arguments"')} (\\{{ is a literal {{)`
-      report.error({ ...site, part: { text: markup } }, "unknown-variable", message, hint)
+      report.error({ part: { text: markup }, ...site }, "unknown-variable", message, hint)
     }
     parts.push(literal, { argument })
     literal = ""
@@ -48,7 +48,8 @@ const fileMessageOf = (
   names: ReadonlyArray<string>,
   { project, report }: Context,
 ): FixedMessage | undefined => {
-  const from = at(site, "file")
+  // The text is not in the manifest, so a mistake in it is shown at the file's name.
+  const from: Site = { ...at(site, "file"), part: "value" }
   const mimeType = mediaTypeOf(file, declared)
   const media = (["image", "audio"] as const).find((kind) => mimeType.startsWith(`${kind}/`))
   if (media) {

@@ -7,8 +7,15 @@ import type { prompt } from "../keys/entries.ts"
 import type { Located, ValueOf } from "../keys/shape.ts"
 import type { PromptExample, PromptModel } from "../model.ts"
 import type { Field, ResolvedSchema } from "../schema/model.ts"
-import { type Context, exampleOf, reportNoSample, reportProblems } from "./entry.ts"
-import { splitEntry, textOf, type Unnamed } from "./entry.ts"
+import {
+  type Context,
+  exampleOf,
+  reportNoSample,
+  reportProblems,
+  splitEntry,
+  textOf,
+  type Unnamed,
+} from "./entry.ts"
 import { messageOf } from "./messages.ts"
 import type { Readables } from "./readables.ts"
 import { completionsOf, filledValues, STRING, typedValues, variablesOf } from "./variables.ts"

@@ -11,8 +11,14 @@ import type { ResolvedSchema } from "../schema/model.ts"
 import { invalidSample } from "../schema/samples/invalid.ts"
 import { validSample } from "../schema/samples/valid.ts"
 import { problemsOf } from "../schema/validate.ts"
-import { type Context, exampleOf, reportNoSample, reportProblems } from "./entry.ts"
-import { splitEntry, type Unnamed } from "./entry.ts"
+import {
+  type Context,
+  exampleOf,
+  reportNoSample,
+  reportProblems,
+  splitEntry,
+  type Unnamed,
+} from "./entry.ts"
 import { checkHeaders } from "./headers.ts"
 import { partialProblemsOf } from "./partial.ts"
 

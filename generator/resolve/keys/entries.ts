@@ -2,8 +2,23 @@
 import { isJsonObject } from "../../../templates/runtime/json.ts"
 import { icons, milliseconds, scopes } from "./common.ts"
 import { record, required } from "./record.ts"
-import { anyJson, anyMapping, byName, choice, described, flag, jsonSchema, list } from "./shape.ts"
-import { located, number, oneOrList, type Shape, spelled, text, word } from "./shape.ts"
+import {
+  anyJson,
+  anyMapping,
+  byName,
+  choice,
+  described,
+  flag,
+  jsonSchema,
+  list,
+  located,
+  number,
+  oneOrList,
+  type Shape,
+  spelled,
+  text,
+  word,
+} from "./shape.ts"
 
 const entry = {
   name: required(word, ""),

@@ -2,8 +2,18 @@
 import { isJsonObject } from "../../../templates/runtime/json.ts"
 import { milliseconds, scopes } from "./common.ts"
 import { record, required } from "./record.ts"
-import { choice, described, list, located, matching, number, refuse } from "./shape.ts"
-import { type Shape, type ValueOf, word } from "./shape.ts"
+import {
+  choice,
+  described,
+  list,
+  located,
+  matching,
+  number,
+  refuse,
+  type Shape,
+  type ValueOf,
+  word,
+} from "./shape.ts"
 
 export const DEFAULT_HTTP = {
   path: "/mcp",
@@ -11,7 +21,7 @@ export const DEFAULT_HTTP = {
   sessions: { max: 10_000, idleMs: 1_800_000 },
 } as const
 
-export const ENVIRONMENT_VARIABLE = /\$\{[A-Za-z_]\w*\}/
+const ENVIRONMENT_VARIABLE = /\$\{[A-Za-z_]\w*\}/
 
 /** A string that holds `${NAME}` can only be checked when the server starts. */
 const setting = (pattern: RegExp, what: string, hint: string): Shape<string> =>

@@ -4,8 +4,18 @@ import { prompt, resource, resourceTemplate, tool } from "./entries.ts"
 import { http } from "./http.ts"
 import { record } from "./record.ts"
 import { server } from "./server.ts"
-import { anyJson, byName, choice, described, jsonSchema, list, located } from "./shape.ts"
-import { number, type ValueOf, word } from "./shape.ts"
+import {
+  anyJson,
+  byName,
+  choice,
+  described,
+  jsonSchema,
+  list,
+  located,
+  number,
+  type ValueOf,
+  word,
+} from "./shape.ts"
 
 const rootOnly = {
   server: described("The server's identity, protocols and limits.", server),

@@ -2,8 +2,19 @@
 import type { Limits, ServerSettings } from "../../../templates/runtime/settings.ts"
 import { icons, milliseconds } from "./common.ts"
 import { record, required } from "./record.ts"
-import { anyMapping, byName, choice, described, flag, list, matching } from "./shape.ts"
-import { number, spelled, text, word } from "./shape.ts"
+import {
+  anyMapping,
+  byName,
+  choice,
+  described,
+  flag,
+  list,
+  matching,
+  number,
+  spelled,
+  text,
+  word,
+} from "./shape.ts"
 
 export const PROTOCOLS: ServerSettings["protocols"] = [
   "2026-07-28",

@@ -5,8 +5,8 @@ import {
   isQuery,
   type Part,
   partsOf,
+  PUNCTUATION,
 } from "../../../templates/runtime/uriTemplate/parts.ts"
-import { PUNCTUATION } from "../../../templates/runtime/uriTemplate/parts.ts"
 import { quoted } from "../../diagnostics/suggest.ts"
 
 export interface TemplateMistake {
