@@ -4,8 +4,6 @@ import { handledEntries, type Section, SECTIONS } from "./handlerSlots.ts"
 import { moduleFile, specifierFromHandlers } from "./layout.ts"
 import { objectKey, stringLiteral } from "./text/literals.ts"
 
-export { handlersPath } from "./layout.ts"
-
 export interface Stub {
   readonly section: Section
   readonly key: string

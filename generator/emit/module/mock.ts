@@ -6,13 +6,9 @@ import { jsonLiteral } from "../text/literals.ts"
 import { type SourceFile, sourceFile } from "../text/sourceFile.ts"
 import type { ModuleContext } from "./context.ts"
 
+/** Without what only the tests need. */
 const examplesOf = (entry: EntryModel<unknown, ExampleModel>): Array<object> =>
-  entry.examples.map((example) => ({
-    ...example,
-    name: undefined,
-    live: undefined,
-    site: undefined,
-  }))
+  entry.examples.map(({ name: _name, match: _match, live: _live, site: _site, ...rest }) => rest)
 
 const byHandler = <Entry extends EntryModel<unknown, ExampleModel>>(
   entries: ReadonlyArray<Entry>,
