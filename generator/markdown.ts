@@ -1,10 +1,13 @@
 /** The one place where a manifest's text becomes Markdown. It stays text: no markup, no HTML. */
 
 /** Line breaks, control characters, and marks that reorder what a reader sees. */
-const BLANKS = /[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu
+const UNSEEN = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu
 
-/** An underscore inside a word starts no emphasis, and names are full of them. */
-const MARKUP = /[\\`*[\]~#$]|(?<![a-z\d])_|_(?![a-z\d])/gi
+/**
+ * A code span of plain characters, which is kept; or a sign that could start markup. An underscore
+ * inside a word starts none, and names are full of them.
+ */
+const MARKUP = /(?<!`)`\w[\w ./:=,-]*`(?!`)|[\\`*[\]~#$&<>|]|_(?<![a-zA-Z\d]_)|_(?![a-zA-Z\d])/g
 
 // Entities, since renderers disagree on a backslash before `|` and `<`.
 const ENTITIES: Readonly<Record<string, string>> = {
@@ -17,16 +20,21 @@ const ENTITIES: Readonly<Record<string, string>> = {
 /** On one line, so that it fits a heading or a table's cell. */
 export const inline = (text: string): string =>
   text
-    .replace(BLANKS, " ")
+    .replace(UNSEEN, " ")
+    .replace(/ {2,}/g, " ")
     .trim()
-    .replace(MARKUP, "\\$&")
-    .replace(/[&<>|]/g, (character) => ENTITIES[character]!)
+    .replace(MARKUP, (found) => (found.length > 1 ? found : (ENTITIES[found] ?? `\\${found}`)))
 
-/** Text that a code span could not hold safely in a table is shown as plain text. */
+const fitsSpan = (text: string): boolean =>
+  !/[`<]|^\s|[\s\\]$|^$|\\\|/.test(text) && text.search(UNSEEN) < 0
+
+/** Text that a code span could not hold safely, in a table too, is shown as plain text. */
 export const code = (text: string): string =>
-  /^[^`|<\s\p{C}](?:[^`|<\p{C}\u2028\u2029]*[^`|<\s\p{C}\\])?$/u.test(text) && text !== "\\"
-    ? `\`${text}\``
-    : inline(text)
+  fitsSpan(text) && !text.includes("|") ? `\`${text}\`` : inline(text)
+
+/** Only in a table's cell can a code span hold an escaped `|`. */
+export const codeCell = (text: string): string =>
+  fitsSpan(text) ? `\`${text.replaceAll("|", "\\|")}\`` : inline(text)
 
 /** Keeps paragraphs and lists. A line of dashes or equal signs would make a heading. */
 export const paragraphs = (text: string): string =>

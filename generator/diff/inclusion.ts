@@ -16,7 +16,9 @@ import {
 import { numberGaps, stringGaps } from "./scalars.ts"
 import type { Shape } from "./shape.ts"
 import {
+  declaredOf,
   excluding,
+  formText,
   isEmpty,
   listText,
   ofType,
@@ -45,6 +47,12 @@ const distinct = (gaps: ReadonlyArray<Gap>): Array<Gap> => {
   return [...byPlace.values()].slice(0, MOST_GAPS)
 }
 
+/** How many properties only one of the two declares: few, if the branch is the edited form. */
+const namesApart = (inner: Parts, branch: Shape): number => {
+  const [own, other] = [declaredOf(inner), declaredOf(together([branch]))]
+  return 2 * new Set([...own, ...other]).size - own.size - other.size
+}
+
 const typedGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> => {
   const allowed = typesOf([outer])
   const types = typesOf(inner)
@@ -54,7 +62,7 @@ const typedGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> => 
     ...(shared.length < types.length
       ? [gap("certain", "type", typeText(inner), typeText([outer]))]
       : []),
-    ...(values ? [gap("certain", "enum", "none", listText(values))] : []),
+    ...(values ? [gap("certain", "enum", "any value", listText(values))] : []),
     ...(shared.includes("integer") || shared.includes("number") ? numberGaps(inner, outer) : []),
     ...(shared.includes("string") ? stringGaps(inner, outer) : []),
     ...(shared.includes("array") ? arrayGaps(inner, outer, descend) : []),
@@ -111,12 +119,16 @@ export const gapsBetween = (innerRoot: Shape, outerRoot: Shape): ReadonlyArray<G
       return mayPass && !others.every((other) => avoids(inner, other)) ? [unproved(keyword)] : gaps
     }
     const near = branches.filter((branch) => !isEmpty(together([...inner, branch])))
-    const tried = near.map(gapsTo).sort((a, b) => weightOf(a) - weightOf(b) || a.length - b.length)
-    const [nearest] = tried
+    const tried = near.map((branch) => ({ gaps: gapsTo(branch), names: namesApart(inner, branch) }))
+    if (tried.some(({ gaps }) => gaps.length === 0)) return []
+    const nearest = tried.sort(
+      (a, b) =>
+        a.names - b.names || weightOf(a.gaps) - weightOf(b.gaps) || a.gaps.length - b.gaps.length,
+    )[0]?.gaps
     if (!nearest) {
       // No branch is near when the inner schema allows nothing at all, too.
       if (branches.some((branch) => gapsTo(branch).length === 0)) return []
-      return [loss(keyword, `a form of ${typeText(inner)}`)]
+      return [loss(keyword, formText(inner))]
     }
     return nearest.map((each) =>
       tried.length > 1 && each.certainty === "certain" ? { ...each, certainty: "unproved" } : each,

@@ -49,6 +49,16 @@ export interface Side {
 export const assertsFormat = (side: Side, { format }: NormalObject): boolean =>
   side.formats && format !== undefined && Object.hasOwn(knownFormats, format)
 
+/** With no other schema in place, the `unevaluated` keywords have the meaning of plainer ones. */
+const simplify = (shape: Shape): void => {
+  if (shape.allOf ?? shape.anyOf ?? shape.oneOf ?? shape.if ?? shape.dependentSchemas) return
+  if (shape.unevaluatedProperties) shape.additionalProperties ??= shape.unevaluatedProperties
+  delete shape.unevaluatedProperties
+  if (shape.contains) return
+  if (shape.unevaluatedItems) shape.items ??= shape.unevaluatedItems
+  delete shape.unevaluatedItems
+}
+
 const DROPPED = new Set<string>([...WORDING, "$ref", "allOf"])
 
 /** Adds each node to `shapes`. It works through a list, since a chain may be too long to recurse. */
@@ -84,6 +94,7 @@ const link = (side: Side, shapes: Array<Shape>): Shape => {
     }
     if (normal.$ref !== undefined)
       shape.allOf = [...(shape.allOf ?? []), shapeOf(targetOf(normal.$ref))]
+    simplify(shape)
   }
   if (isText && root.properties) {
     const anything: Shape = { id: "", accepts: () => true }

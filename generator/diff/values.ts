@@ -132,3 +132,12 @@ const LONGEST_LIST = 8
 export const listText = (values: ReadonlyArray<Json>): string =>
   values.slice(0, LONGEST_LIST).map(canonical).join(", ") +
   (values.length > LONGEST_LIST ? ` and ${values.length - LONGEST_LIST} more` : "")
+
+/** One form of a union, by its tag where it has one. */
+export const formText = (parts: Parts): string => {
+  for (const name of declaredOf(parts)) {
+    const values = valuesOf(propertyOf(parts, name))
+    if (values?.length === 1) return `the form with ${name} ${listText(values)}`
+  }
+  return `a form of ${typeText(parts)}`
+}

@@ -240,7 +240,7 @@ export const CLIENT_RULES: ReadonlyArray<ClientRule> = [
     severity: "warning",
     clients: ["gemini"],
     source: ["google-gemini/gemini-cli#13326", "2026-12"],
-    fix: "move the definition to `schemas`, from where it is inlined unless it is recursive or very large",
+    fix: "a definition under `schemas` is inlined; a recursive or very large one is not, so unroll it or silence this rule",
     check: oncePerTool(
       eachInputSchema(
         (schema) =>

@@ -121,7 +121,8 @@ export const TOOL_RULES: ReadonlyArray<Rule> = [
     check: eachTool((tool) =>
       Object.keys(tool.descriptor.annotations ?? {}).flatMap((key) => {
         const meant = closest(`${key.replace(/hint$/i, "")}Hint`, HINTS)
-        if (meant === undefined || meant === key) return []
+        // A near miss of the whole name has the resolver's warning already.
+        if (meant === undefined || closest(key, HINTS) !== undefined) return []
         const message = `clients ignore ${quoted(key)} on ${nameOf(tool)}: the hint is "${meant}"`
         return [{ site: keyAt(tool.site, "annotations", key), message }]
       }),

@@ -1,6 +1,7 @@
 /** The reference's section for each tool, resource, template and prompt. */
+import type { FixedMessage } from "../../../templates/runtime/descriptors.ts"
 import type { Json } from "../../../templates/runtime/json.ts"
-import { blocks, code, inline, jsonBlock, paragraphs } from "../../markdown.ts"
+import { blocks, code, inline, jsonBlock, paragraphs, table } from "../../markdown.ts"
 import type {
   EntryModel,
   ExampleModel,
@@ -56,10 +57,12 @@ const HINTS = [
   ["openWorldHint", "reaches outside systems", "reaches no outside system"],
 ] as const
 
+/** Whether a read-only tool is destructive or idempotent means nothing. */
 const hintsOf = ({ descriptor: { annotations = {} } }: ToolModel): string =>
-  HINTS.flatMap(([hint, whenTrue, whenFalse]) =>
-    annotations[hint] === undefined ? [] : [annotations[hint] ? whenTrue : whenFalse],
-  ).join(", ")
+  HINTS.toSpliced(1, annotations.readOnlyHint ? 2 : 0)
+    .filter(([hint]) => annotations[hint] !== undefined)
+    .map(([hint, whenTrue, whenFalse]) => (annotations[hint] ? whenTrue : whenFalse))
+    .join(", ")
 
 export const toolSection = (tool: ToolModel): string =>
   blocks(
@@ -97,10 +100,23 @@ export const templateSection = (template: TemplateModel): string => {
   )
 }
 
+const messageText = (message: FixedMessage): string => {
+  if ("media" in message) return `An ${message.media} file, ${code(message.mimeType)}`
+  const parts = "text" in message ? message.text : message.resource
+  const text = parts
+    .map((part) => (typeof part === "string" ? part : `{{${part.argument}}}`))
+    .join("")
+  return "text" in message ? inline(text) : `The resource ${code(text)}`
+}
+
 export const promptSection = (prompt: PromptModel): string =>
   blocks(
     opening(prompt),
     fieldsOf("Argument", prompt.parameters) || "It takes no arguments.",
+    table(
+      ["Role", "Message"],
+      (prompt.messages ?? []).map((message) => [message.role, messageText(message)]),
+    ),
     ...prompt.examples.map((example) =>
       exampleOf(example, {
         arguments: example.arguments,

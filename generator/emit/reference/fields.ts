@@ -1,12 +1,12 @@
 /** A schema as a table: a row for each field, at any depth, with its type and its limits. */
-import { type Json, ownValue } from "../../../templates/runtime/json.ts"
+import type { Json } from "../../../templates/runtime/json.ts"
 import type { NormalObject, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
-import { blocks, code, inline, type Row, table } from "../../markdown.ts"
+import { blocks, codeCell, inline, type Row, table } from "../../markdown.ts"
 import type { ResolvedSchema } from "../../resolve/schema/model.ts"
 
 type Definitions = ResolvedSchema["definitions"]
 
-const literal = (value: Json): string => code(JSON.stringify(value))
+const literal = (value: Json): string => codeCell(JSON.stringify(value))
 
 /** The schema, and those that hold for the same value through `$ref` and `allOf`. */
 const partsOf = (schema: NormalSchema, definitions: Definitions): Array<NormalObject> => {
@@ -39,7 +39,7 @@ const typeOf = (schema: NormalSchema, definitions: Definitions, depth = 0): stri
   const inner = (child: NormalSchema): string =>
     depth < DEEPEST_TYPE ? typeOf(child, definitions, depth + 1) : "…"
   const arrayType = (): string => {
-    if (flat.prefixItems) return `array (${flat.prefixItems.map(inner).join(", ")})`
+    if (flat.prefixItems) return `tuple (${flat.prefixItems.map(inner).join(", ")})`
     if (!flat.items) return "array"
     const items = inner(flat.items)
     return items.includes(" or ") ? `array of (${items})` : `array of ${items}`
@@ -47,7 +47,8 @@ const typeOf = (schema: NormalSchema, definitions: Definitions, depth = 0): stri
   const types =
     flat.type?.map((type) => (type === "array" ? arrayType() : type)) ??
     (flat.properties ? ["object"] : alternativesOf(flat).map(inner))
-  return [...new Set(types)].join(" or ") || "any"
+  const distinct = [...new Set(types)]
+  return distinct.join(distinct.some((type) => type.includes(" of ")) ? ", or " : " or ") || "any"
 }
 
 const LIMITS = [
@@ -67,68 +68,67 @@ const LIMITS = [
 const limitsOf = (schema: NormalObject): string =>
   [
     ...LIMITS.flatMap(([keyword, words]) =>
-      schema[keyword] === undefined ? [] : [`${words} ${code(String(schema[keyword]))}`],
+      schema[keyword] === undefined ? [] : [`${words} ${codeCell(String(schema[keyword]))}`],
     ),
     ...(schema.uniqueItems ? ["no item twice"] : []),
     ...(schema.deprecated ? ["deprecated"] : []),
   ].join(", ")
+
+interface Place {
+  readonly path: string
+  /** Which of a union's objects the field belongs to, such as "2 of 3". */
+  readonly form: string
+}
 
 const rowsOf = ({ root, definitions }: ResolvedSchema): Array<Row> => {
   const rows: Array<Row> = []
   // A definition's fields are listed once, so a recursive or much-used one does not repeat.
   const listedAt = new Map<NormalObject, string>()
 
-  const addField = (schema: NormalSchema, path: string, required: string): void => {
+  const addField = (schema: NormalSchema, place: Place, isRequired: boolean): void => {
     const flat = flattened(schema, definitions)
     const earlier = [schema, flat.items ?? true]
       .flatMap((each) => partsOf(each, definitions))
       .map((part) => (part.properties ? listedAt.get(part) : undefined))
       .find((at) => at !== undefined)
-    const like = earlier === undefined ? "" : `, like ${earlier ? code(earlier) : "the whole"}`
+    const like = earlier === undefined ? "" : `, like ${earlier ? codeCell(earlier) : "the whole"}`
     rows.push([
-      code(path),
+      codeCell(place.path),
+      place.form,
       typeOf(schema, definitions) + like,
-      required,
+      isRequired ? "yes" : "no",
       flat.default === undefined ? "" : literal(flat.default),
       limitsOf(flat),
-      inline(flat.description ?? flat.title ?? ""),
+      inline(flat.description ?? ""),
     ])
-    addChildren(schema, path, "yes")
+    addChildren(schema, place)
   }
 
-  const addChildren = (schema: NormalSchema, path: string, whenRequired: string): void => {
+  const addChildren = (schema: NormalSchema, { path, form }: Place, isBranch = false): void => {
     const parts = partsOf(schema, definitions).filter((part) => !listedAt.has(part))
     for (const part of parts) listedAt.set(part, path)
     const required = new Set(parts.flatMap((part) => part.required ?? []))
-    const child = (name: string): string => (path === "" ? name : `${path}.${name}`)
+    const declared = parts.flatMap((part) => Object.entries(part.properties ?? {}))
+    const child = (name: string): Place => ({ path: path === "" ? name : `${path}.${name}`, form })
+    for (const [name, field] of declared) addField(field, child(name), required.has(name))
+    // A branch may require a name that its parent declares.
+    for (const name of isBranch ? [] : required) {
+      if (!declared.some(([other]) => other === name)) addField(true, child(name), true)
+    }
     for (const part of parts) {
-      const properties = part.properties ?? {}
-      for (const name of new Set([...Object.keys(properties), ...(part.required ?? [])])) {
-        const own = ownValue(properties, name)
-        if (own === undefined && parts.some((other) => other.properties?.[name])) continue
-        if (own === undefined && whenRequired !== "yes") continue
-        addField(own ?? true, child(name), required.has(name) ? whenRequired : "no")
-      }
-      if (typeof part.additionalProperties === "object") {
-        if (Object.keys(part.additionalProperties).length > 0) {
-          addField(part.additionalProperties, child("*"), "no")
-        }
-      }
-      if (part.items) addChildren(part.items, `${path}[]`, "yes")
-      const forms = alternativesOf(part)
-      const shaped = forms.filter((form) => flattened(form, definitions).properties)
-      for (const form of forms) {
-        const isOneOfMany = shaped.length > 1 && shaped.includes(form)
-        addChildren(
-          form,
-          path,
-          isOneOfMany ? `in form ${shaped.indexOf(form) + 1}` : "in that form",
-        )
+      const others = part.additionalProperties
+      if (others && Object.keys(others).length > 0) addField(others, child("*"), false)
+      if (part.items) addChildren(part.items, { path: `${path}[]`, form })
+      const branches = alternativesOf(part)
+      const objects = branches.filter((branch) => flattened(branch, definitions).properties)
+      for (const branch of branches) {
+        const number = objects.length > 1 && objects.indexOf(branch) + 1
+        addChildren(branch, { path, form: number ? `${number} of ${objects.length}` : form }, true)
       }
     }
   }
 
-  addChildren(root, "", "yes")
+  addChildren(root, { path: "", form: "" })
   return rows
 }
 
@@ -138,6 +138,6 @@ export const fieldsOf = (noun: string, schema: ResolvedSchema): string => {
   const type = typeOf(schema.root, schema.definitions)
   return blocks(
     type !== "object" && `${noun}: ${type}.`,
-    table([noun, "Type", "Required", "Default", "Limits", "Description"], rows),
+    table([noun, "Form", "Type", "Required", "Default", "Limits", "Description"], rows),
   )
 }

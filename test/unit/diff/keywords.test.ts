@@ -29,6 +29,15 @@ const WIDENINGS = [
   ["if: { minimum: 1 }, then: { maximum: 2 }", "if: { minimum: 1 }, then: { maximum: 3 }"],
   ["if: { minimum: 1 }, else: { minimum: 0 }", "if: { minimum: 1 }, else: { minimum: -1 }"],
   ["unevaluatedProperties: false", "type: [object, array, string, number, boolean, 'null']"],
+  [
+    "properties: {}, unevaluatedProperties: false",
+    "properties: { a: {} }, unevaluatedProperties: false",
+  ],
+  ["allOf: [{ properties: { a: {} } }], unevaluatedProperties: false", "properties: { a: {} }"],
+  [
+    "anyOf: [{ properties: { a: { type: string } }, required: [a] }, { properties: { b: { type: integer } }, required: [b] }]",
+    "anyOf: [{ properties: { a: { type: string } }, required: [a] }, { properties: { b: { type: number } }, required: [b] }]",
+  ],
   ["unevaluatedItems: false", "minItems: 0"],
 ]
 

@@ -47,6 +47,8 @@ test("no text of a manifest adds markup or HTML, or moves a cell", async () => {
     "\\",
     "`",
     "```",
+    "`a`",
+    "`a _b_`",
     "~~~",
     "\n",
     "\n\n",
