@@ -104,7 +104,7 @@ const visit = async (user: string): Promise<void> => {
 
   const filter = { notifications: { toolsListChanged: true } }
   const listen = await events(url, stateless("subscriptions/listen", filter, headers))
-  check("dropped listen", (await listen.next()).method, "notifications/subscriptions/acknowledged")
+  check("dropped listen", (await listen.next())?.method, "notifications/subscriptions/acknowledged")
   listen.close()
 
   const session = await openSession(url, { headers, agent, version: "2025-03-26" })

@@ -2,9 +2,10 @@
 import { generateKeyPairSync, randomUUID, sign } from "node:crypto"
 import { once } from "node:events"
 import { createServer } from "node:http"
+import type { AddressInfo } from "node:net"
 import { text } from "node:stream/consumers"
 
-const encode = (value) => Buffer.from(JSON.stringify(value)).toString("base64url")
+const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString("base64url")
 
 export const makeKey = (alg = "ES256") => {
   const { publicKey, privateKey } =
@@ -15,7 +16,7 @@ export const makeKey = (alg = "ES256") => {
   return {
     jwk: { ...publicKey.export({ format: "jwk" }), kid, use: "sig" },
     privateJwk: privateKey.export({ format: "jwk" }),
-    sign: (claims, header = {}) => {
+    sign: (claims: object, header = {}) => {
       const signed = `${encode({ alg, kid, ...header })}.${encode(claims)}`
       const options = { key: privateKey, dsaEncoding: "ieee-p1363" as const }
       return `${signed}.${sign("sha256", Buffer.from(signed), options).toString("base64url")}`
@@ -23,11 +24,11 @@ export const makeKey = (alg = "ES256") => {
   }
 }
 
-export const inSeconds = (seconds) => Math.floor(Date.now() / 1000) + seconds
+export const inSeconds = (seconds: number) => Math.floor(Date.now() / 1000) + seconds
 
 export const startIssuer = async (audience = "https://mcp.example.com/mcp") => {
   const server = createServer(async (request, response) => {
-    const send = (body) =>
+    const send = (body: object) =>
       response.setHeader("content-type", "application/json").end(JSON.stringify(body))
     if (issuer.isDown) return response.writeHead(500).end()
     if (request.url === "/jwks") {
@@ -52,17 +53,23 @@ export const startIssuer = async (audience = "https://mcp.example.com/mcp") => {
     return send({ access_token: token, token_type: "Bearer", expires_in: 3600, scope })
   })
   await once(server.listen(0, "127.0.0.1"), "listening")
-  const url = `http://127.0.0.1:${server.address().port}`
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
   const issuer = {
     url,
     settings: { issuer: url, audience, jwksUrl: `${url}/jwks` },
     keys: [makeKey()],
     keyFetches: 0,
     isDown: false,
-    grants: [],
-    claims: (sub, scope = "") => ({ iss: url, aud: audience, exp: inSeconds(3600), sub, scope }),
-    token: (sub, scope = "", claims = {}) =>
-      issuer.keys[0].sign({ ...issuer.claims(sub, scope), ...claims }),
+    grants: new Array<object>(),
+    claims: (sub: string | undefined, scope = "") => ({
+      iss: url,
+      aud: audience,
+      exp: inSeconds(3600),
+      sub,
+      scope,
+    }),
+    token: (sub: string | undefined, scope = "", claims = {}): string =>
+      issuer.keys[0]!.sign({ ...issuer.claims(sub, scope), ...claims }),
     close: () => void server.close().closeAllConnections(),
   }
   return issuer

@@ -67,8 +67,8 @@ export const makeEndpoint = (parts: EndpointParts): Handler<Services> => {
     })
 
   const post: Method = Effect.fnUntraced(function* (request, principal, session) {
-    if (session) yield* sessions.hold(session)
     const body = yield* readBody(request)
+    if (session) yield* sessions.hold(session)
     const denied = guard.permit(request, principal, body)
     if (denied) return denied
     const method = body.messages[0]?.method

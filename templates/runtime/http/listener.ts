@@ -38,15 +38,12 @@ const listen = (server: Server, { host, port }: Address): Effect.Effect<number, 
     })
   })
 
-/** `stop` frees the port at once, so that a proxy moves on to another replica. */
-const makeDrainingServer = (handle: RequestListener) => {
+/** `whenIdle` completes when no response is open, whatever connections are. */
+const makeServer = (handle: RequestListener) => {
   const idle = Latch.makeUnsafe(true)
   let running = 0
   const finish = (): void => void (--running === 0 && idle.openUnsafe())
   const server = createServer(TIMEOUTS, (request, response) => {
-    if (!server.listening) {
-      return void response.writeHead(503, { connection: "close", "retry-after": "1" }).end()
-    }
     running++
     idle.closeUnsafe()
     response.on("close", finish)
@@ -72,10 +69,11 @@ export const layerListener = (
       })
       const scope = yield* Scope.fork(yield* Effect.scope, "parallel")
       const handle = yield* NodeHttpServer.makeHandler(router.asHttpEffect(), { scope })
-      const { server, whenIdle } = makeDrainingServer(handle)
+      const { server, whenIdle } = makeServer(handle)
 
       const port = yield* Effect.acquireRelease(listen(server, address), () =>
         Effect.gen(function* () {
+          // At once, so that a proxy moves on to another replica.
           server.close()
           yield* beginClosing
           yield* Effect.timeoutOption(whenIdle, options.settings.limits.drainMs + LAST_WORDS_MS)

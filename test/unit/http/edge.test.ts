@@ -206,6 +206,12 @@ describe("limits", () => {
     }
   })
 
+  test("fetch is told of the limit while it is still sending", async () => {
+    const { url } = await serve()
+    const answer = await fetch(url, { method: "POST", body: Buffer.alloc(20_000_000) })
+    expect((await answer.json()).error.message).toContain("larger than")
+  })
+
   test("50 MB is refused on its Content-Length, before any of it is sent", async () => {
     const { url } = await serve()
     expect((await send(url, { headers: { "content-length": 50_000_000 } })).status).toBe(413)

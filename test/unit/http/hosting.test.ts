@@ -99,10 +99,10 @@ describe("the listener", () => {
 
 describe("the fetch handler", () => {
   const start = (overrides) => {
-    const { options, catalog } = makeService(overrides)
+    const { options, catalog, state } = makeService(overrides)
     const handler = makeFetchHandler(options, catalog)
     onTestFinished(handler.dispose)
-    return handler
+    return { ...handler, state }
   }
   const ECHO = stateless("tools/call", { name: "echo", arguments: { a: 1 } })
 
@@ -131,6 +131,16 @@ describe("the fetch handler", () => {
     expect(stream.headers.get("content-type")).toBe("text/event-stream")
     await dispose()
     expect(await stream.text()).not.toContain("data:")
+  })
+
+  test("answers a running call when it is disposed, and later ones with 503", async () => {
+    const { fetch, dispose, state } = start({ limits: { drainMs: 1 } })
+    const running = fetch(toRequest("http://localhost/mcp", WAIT))
+    await expect.poll(() => state.waiting, PATIENCE).toBe(1)
+    await dispose()
+    expect((await (await running).json()).result.isError).toBe(true)
+    expect((await fetch(toRequest("http://localhost/mcp", ECHO))).status).toBe(503)
+    expect((await fetch(new Request("http://localhost/healthz"))).status).toBe(503)
   })
 
   test("rejects with the reason when the server cannot start", async () => {
