@@ -7,6 +7,7 @@ import { portablePath, readTemplates } from "./installation.ts"
 import { clientWarnings } from "./lint/clients.ts"
 import type { FileReader } from "./load/files.ts"
 import { findManifest } from "./load/locate.ts"
+import { isInside } from "./load/project.ts"
 import { resolveManifest } from "./resolve/manifest.ts"
 import type { Model } from "./resolve/model.ts"
 
@@ -48,6 +49,9 @@ export const compileManifest = async (request: CompileRequest): Promise<Compiled
   const { paths } = resolved.model
   const generated =
     out === undefined ? paths.generated : portablePath(cwd, resolve(cwd, out)) || "."
+  if (out !== undefined && isInside(resolve(cwd, out), resolve(cwd, paths.handlers))) {
+    throw new Error(`The handlers would lie inside --out ${out}. Give it a folder of its own.`)
+  }
   const model = { ...resolved.model, paths: { ...paths, generated } }
   const hooksFile = resolve(cwd, paths.handlers, "_server.ts")
   const testingFile = resolve(cwd, paths.handlers, "_testing.ts")

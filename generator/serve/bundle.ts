@@ -44,6 +44,7 @@ const lazyBuiltins: Plugin = {
 
 export const bundle = async ({ folder, files }: Placed): Promise<Bundle> => {
   const warnings: Array<string> = []
+  let unresolved: SourceError | undefined
   const { output } = await build({
     input: join(folder, "main.ts"),
     platform: "node",
@@ -54,12 +55,13 @@ export const bundle = async ({ folder, files }: Placed): Promise<Bundle> => {
       define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
     },
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
-    onLog: (level, { code, id, message }) => {
+    onLog: (level, { code, id, exporter, message }) => {
       if (level !== "warn") return
       // A package's own unresolved imports are its optional ones.
       const isOwn = !id?.includes("node_modules")
-      if (code === "UNRESOLVED_IMPORT" && isOwn) throw new Error(message)
-      if (code === "UNRESOLVED_IMPORT" || isOwn) warnings.push(message)
+      if (code === "UNRESOLVED_IMPORT" && isOwn) {
+        unresolved ??= new SourceError(`cannot import "${exporter}": it is not installed`, id)
+      } else if (code === "UNRESOLVED_IMPORT" || isOwn) warnings.push(message)
     },
     write: false,
     output: {
@@ -73,5 +75,6 @@ export const bundle = async ({ folder, files }: Placed): Promise<Bundle> => {
   }).catch((error: Error) => {
     throw new SourceError(error.message)
   })
+  if (unresolved) throw unresolved
   return { code: output[0].code, warnings }
 }

@@ -43,6 +43,14 @@ function* filesUnder(folder: string, prefix = ""): Generator<string> {
 const isLeftover = (path: string): boolean =>
   isAbandoned(path) || (/(?<!\.d)\.ts$|\.md$/.test(path) && isGenerated(readText(path)))
 
+const inodeOf = (path: string): bigint | undefined =>
+  statSync(path, { bigint: true, throwIfNoEntry: false })?.ino
+
+/** Where a disk ignores case, a module that was renamed by case alone keeps its old folder. */
+const isSameFile = (folder: string, found: string, wanted: string | undefined): boolean =>
+  found === wanted ||
+  (wanted !== undefined && inodeOf(join(folder, found)) === inodeOf(join(folder, wanted)))
+
 export const driftOf = (folder: string, files: ReadonlyMap<string, string>): Drift => {
   const changed: Array<string> = []
   const missing: Array<string> = []
@@ -57,7 +65,11 @@ export const driftOf = (folder: string, files: ReadonlyMap<string, string>): Dri
     }
   }
   const present = existsSync(folder) ? [...filesUnder(folder)] : []
-  const leftover = present.filter((path) => !files.has(path) && isLeftover(join(folder, path)))
+  const wanted = new Map(Array.from(files.keys(), (path) => [path.toLowerCase(), path]))
+  const leftover = present.filter(
+    (path) =>
+      !isSameFile(folder, path, wanted.get(path.toLowerCase())) && isLeftover(join(folder, path)),
+  )
   return { changed, missing, leftover: leftover.sort(), foreign }
 }
 

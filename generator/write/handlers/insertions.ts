@@ -20,8 +20,10 @@ export const insertionsInto = (
   if (members.length === 0) return []
   const source = literal.getSourceFile().getFullText()
   const lineEnd = source.includes("\r\n") ? "\r\n" : "\n"
-  const level = /^(?:\t| {2,4})(?=[\w"'])/m.exec(source)?.[0] ?? "  "
   const margin = indentAt(source, literal.getStart())
+  const first = literal.getProperties()[0]
+  const level =
+    (first ? indentAt(source, first.getStart()).slice(margin.length) : "") || margin || "  "
   const lines = members
     .flatMap((member) => `${member},`.split("\n"))
     .map((line) => line.replace(/^(?: {2})*/, (spaces) => level.repeat(spaces.length / 2 + 1)))

@@ -23,13 +23,15 @@ export const literalOf = (
   return literalOf(variable?.getInitializer(), hops + 1)
 }
 
-export const defaultExportOf = (file: SourceFile): Node | undefined =>
-  file.getExportAssignments()[0]?.getExpression() ??
-  file
-    .getExportDeclarations()
-    .flatMap((declaration) => declaration.getNamedExports())
-    .find((specifier) => specifier.getAliasNode()?.getText() === "default")
-    ?.getNameNode()
+export const defaultExportOf = (file: SourceFile): Node | undefined => {
+  for (const declaration of file.getExportDeclarations()) {
+    const named = declaration
+      .getNamedExports()
+      .find((each) => (each.getAliasNode() ?? each.getNameNode()).getText() === "default")
+    if (named) return declaration.hasModuleSpecifier() ? declaration : named.getNameNode()
+  }
+  return file.getExportAssignments()[0]?.getExpression()
+}
 
 /** `undefined` for a spread, or a key that is only known at run time. */
 export const keyOf = (member: Node): string | undefined => {
@@ -47,6 +49,16 @@ const localImportsOf = (file: SourceFile): Array<string> =>
     .map((specifier) => resolve(dirname(file.getFilePath()), specifier).replace(/\.[jt]s$/, ""))
     .flatMap((stem) => [`${stem}.ts`, `${stem}/index.ts`])
 
+const isFunctionMember = (node: Node): boolean =>
+  Node.isMethodDeclaration(node) ||
+  (Node.isPropertyAssignment(node) &&
+    /^(?:ArrowFunction|FunctionExpression)$/.test(node.getInitializerOrThrow().getKindName()))
+
+/** Not a plain value, nor a part of what some handler returns. */
+const mayBeHandler = (member: Node): boolean =>
+  !(Node.isPropertyAssignment(member) && Node.isLiteralExpression(member.getInitializer())) &&
+  member.getFirstAncestor(isFunctionMember) === undefined
+
 /** Whatever a spread or a factory might supply: each key and export of a file and its imports. */
 export const namesWithin = (
   start: SourceFile,
@@ -63,7 +75,8 @@ export const namesWithin = (
   const members = [...files].flatMap((file) => [
     ...file
       .getDescendantsOfKind(SyntaxKind.ObjectLiteralExpression)
-      .flatMap((literal) => literal.getProperties()),
+      .flatMap((literal) => literal.getProperties())
+      .filter(mayBeHandler),
     ...(file === start ? [] : [...file.getFunctions(), ...file.getVariableDeclarations()]),
   ])
   return new Set(members.map(keyOf))

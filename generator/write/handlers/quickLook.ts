@@ -7,6 +7,8 @@ import type { ESTree } from "rolldown/utils"
 import { SECTIONS } from "../../emit/handlerSlots.ts"
 import type { Stub } from "../../emit/stubs.ts"
 
+export const isSection = (key: string): boolean => [...SECTIONS, "completions"].includes(key)
+
 /** `undefined` unless the node is an object literal whose keys are all written out. */
 const membersOf = (node: ESTree.Node | undefined): Map<string, ESTree.Node> | undefined => {
   if (node?.type === "TSSatisfiesExpression") return membersOf(node.expression)
@@ -33,7 +35,7 @@ const defaultExportOf = (text: string): ESTree.Node | undefined => {
 
 export const surelyMatches = (text: string, stubs: ReadonlyArray<Stub>): boolean => {
   const sections = membersOf(defaultExportOf(text))
-  if (sections === undefined) return false
+  if (sections === undefined || ![...sections.keys()].every(isSection)) return false
   return SECTIONS.every((section) => {
     const found = sections.has(section) ? membersOf(sections.get(section)) : new Map()
     const wanted = stubs.filter((stub) => stub.section === section)

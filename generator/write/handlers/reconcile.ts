@@ -7,6 +7,7 @@ import { SECTIONS } from "../../emit/handlerSlots.ts"
 import type { Stub } from "../../emit/stubs.ts"
 import { applyInsertions, type Insertion, insertionsInto } from "./insertions.ts"
 import { defaultExportOf, keyOf, literalOf, namesWithin } from "./keys.ts"
+import { isSection } from "./quickLook.ts"
 
 export interface HandlersFile {
   /** From the working directory. */
@@ -66,11 +67,28 @@ export const reconcile = ({ file, bytes, stubs }: HandlersFile, generated: strin
   const exported = defaultExportOf(source)
   const root = literalOf(exported)
   const obstacle = obstacleIn(source, bytes)
-  if (obstacle || !root) {
-    const reason = exported ? "the default export is no object literal" : "it has no default export"
-    sayWhatToAdd(stubs, ...(obstacle ?? [reason, exported?.getStart() ?? 0]))
-    return { added: [], diagnostics }
+  if (obstacle) sayWhatToAdd(stubs, ...obstacle)
+  else if (!exported) {
+    const hint = ["add `export default { … } satisfies Handlers`", whatToAdd(stubs)].filter(Boolean)
+    warn(0, "missing-handler", "this file has no default export", hint.join(", with "))
+  } else if (!root) {
+    sayWhatToAdd(stubs, "the default export is no object literal", exported.getStart())
   }
+  if (obstacle || !root) return { added: [], diagnostics }
+
+  const warnOfOrphans = (
+    members: ReadonlyArray<Node>,
+    isUsed: (key: string) => boolean,
+    where: string,
+  ): void => {
+    for (const member of members) {
+      const key = keyOf(member)
+      if (key === undefined || isUsed(key)) continue
+      const message = `nothing ${where} uses "${key}"`
+      warn(member.getStart(), "orphan-handler", message, "rename it to match, or delete it")
+    }
+  }
+  warnOfOrphans(root.getProperties(), isSection, "in the manifest")
 
   const insertions: Array<Insertion> = []
   const newSections: Array<string> = []
@@ -82,17 +100,7 @@ export const reconcile = ({ file, bytes, stubs }: HandlersFile, generated: strin
     const members = literal?.getProperties() ?? []
 
     const wantedKeys = new Set(wanted.map(({ key }) => key))
-    for (const member of members) {
-      const key = keyOf(member)
-      if (key === undefined || wantedKeys.has(key)) continue
-      const message = `nothing under \`${section}\` in the manifest uses the handler "${key}"`
-      warn(
-        member.getStart(),
-        "orphan-handler",
-        message,
-        "rename it to match its entry, or delete it",
-      )
-    }
+    warnOfOrphans(members, (key) => wantedKeys.has(key), `under \`${section}\` in the manifest`)
 
     const present = new Set(members.map(keyOf))
     const missing = wanted.filter(({ key }) => !present.has(key))

@@ -7,6 +7,7 @@ import { handlersFileText, stubsOf } from "../../emit/stubs.ts"
 import type { Model } from "../../resolve/model.ts"
 import { replaceFiles } from "../replaceFiles.ts"
 import { surelyMatches } from "./quickLook.ts"
+import { unusedFiles } from "./unusedFiles.ts"
 
 export interface Synced {
   /** How many stubs each file that was written gained. */
@@ -35,5 +36,5 @@ export const syncHandlers = async (model: Model): Promise<Synced> => {
       written.set(file, result.added.length)
     }
   }
-  return { stubs: written, diagnostics }
+  return { stubs: written, diagnostics: [...diagnostics, ...unusedFiles(model)] }
 }

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, renameSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { afterEach, expect, test } from "vitest"
-import { cli, makeProject } from "../../support/project.ts"
+import { cli, makeProject, run } from "../../support/project.ts"
 import { follow } from "../../support/served.ts"
 
 const MANIFEST = "manifest/mcp.yaml"
@@ -84,6 +84,18 @@ test("a new entry gets a stub that compiles, and an old one's handler is kept", 
   expect(project.read("handlers/mcp.ts")).toBe(withStubs)
 })
 
+test("a handlers file that no module uses is reported", async () => {
+  await built({ [MANIFEST]: "include: [admin.yaml]", "manifest/admin.yaml": toolsNamed("one") })
+  project.write(MANIFEST, toolsNamed("two"))
+  expect(await findings("build")).toEqual([0, "orphan-handler handlers/admin.ts"])
+
+  project.write("some/folder/.keep", "")
+  const elsewhere = await run(process.execPath, [cli(), "build", at(MANIFEST)], {
+    cwd: at("some/folder"),
+  })
+  expect(elsewhere.stderr).toContain("hint: run mcpgen in ../.., or set `paths`")
+})
+
 test("--out moves the output, and the library gives the same files", async () => {
   await built()
   const { compile } = await import(pathToFileURL(join(cli(), "../index.js")).href)
@@ -94,6 +106,7 @@ test("--out moves the output, and the library gives the same files", async () =>
     diagnostics: [{ severity: "error", file: "a.yaml", line: 1 }],
   })
 
+  expect(await project.mcpgen("build", "--out", "handlers")).toMatchObject({ code: 1 })
   await project.mcpgen("build", "--out", "src/mcp")
   expect(project.read("src/mcp/modules/mcp/module.ts")).toContain('"../../../../handlers/mcp.ts"')
 })

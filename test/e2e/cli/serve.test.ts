@@ -94,5 +94,8 @@ test("bundle refuses to overwrite the author's file, or to leave an import out",
   expect(project.read("handlers/mcp.ts")).toBe(HANDLERS)
   project.write("handlers/word.ts", 'export { word } from "not-installed"')
   const { code, stderr } = await project.mcpgen("bundle")
-  expect([code, stderr]).toEqual([1, expect.stringContaining("not-installed")])
+  expect([code, stderr]).toEqual([
+    1,
+    'mcpgen: handlers/word.ts: cannot import "not-installed": it is not installed\n',
+  ])
 })

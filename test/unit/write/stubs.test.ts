@@ -61,11 +61,12 @@ describe("adding stubs", () => {
 
   test.each([
     ["export default { tools: { a, ...more } }", "a spread"],
-    ["export default { ...rest, prompts: { }, x: { a } }", "a spread"],
+    ["export default { ...{ x: { a } }, prompts: { } }", "a spread"],
     ["export default { tools: make({ a }) }", "a call"],
     ["export default make({ tools: { a } })", "no object literal"],
     ["const x = y, y = x, z = { a }\nexport default x", "no object literal"],
-    ["export const tools = { a }", "no default export"],
+    ["const h = { a }\nexport { h as default } from './real.ts'", "no object literal"],
+    ["const c = { b: 1 }\nexport default { tools: { a: () => ({ b }), ...c } }", "a spread"],
     ["export default { tools: { a: () => { } }", "syntax error"],
     [Buffer.from("// \xe9\nexport default { tools: { a } }", "latin1"), "UTF-8"],
   ])("%s is left alone, and told what to add", (before, reason) => {
@@ -93,6 +94,15 @@ describe("adding stubs", () => {
   })
 })
 
+test("a file with no default export, or with a misspelt section, is told so", () => {
+  expect(edit("export const tools = { a, b }").diagnostics).toMatchObject([
+    { code: "missing-handler", message: "this file has no default export" },
+  ])
+  expect(edit("export default { tool: { a, b } }").diagnostics).toMatchObject([
+    { code: "orphan-handler", message: 'nothing in the manifest uses "tool"' },
+  ])
+})
+
 test("an orphan is reported at its line, and kept", () => {
   const result = edit("export default {\n  tools: { a, b },\n  prompts: {\n    a() {},\n  },\n}")
   expect(result).toMatchObject({
@@ -106,6 +116,7 @@ test.each([
   [true, "\ufeffexport default {\r\n tools: { a, ['b']: f }, prompts: {}, completions: { c } }"],
   [false, "export default { tools: { a: { b } } }"],
   [false, "export default { tools: { a, c } }"],
+  [false, "export default { tools: { a, b }, tool: {} }"],
   [false, "export default { tools: { a, [b]: f } }"],
   [false, "export default { tools: { a, b }, prompts: { c } }"],
   [false, "export default { tools: { a, b }, ...rest }"],
