@@ -4,7 +4,7 @@ import { at, keyAt, type Path, type Site, valueAt } from "../diagnostics/site.ts
 import { writtenSubschemas } from "../resolve/schema/keywords.ts"
 import type { Definition, ResolvedSchema } from "../resolve/schema/model.ts"
 
-export interface Subschema {
+interface Subschema {
   readonly value: Json
   /** From the advertised root. */
   readonly path: Path

@@ -8,7 +8,7 @@ import { argumentsOf, eachTool, type Finding, nameOf, type Rule } from "./rule.t
 
 export const CLIENTS = ["claude", "openai", "copilot", "cursor", "gemini"] as const
 
-export interface ClientRule extends Rule {
+interface ClientRule extends Rule {
   /** Absent when the rule holds whichever clients the manifest names. */
   readonly clients?: ReadonlyArray<(typeof CLIENTS)[number]>
   /** Where the restriction is reported, and the month in which that was read. */
