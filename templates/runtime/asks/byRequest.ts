@@ -65,7 +65,7 @@ export const askByRequest =
       Effect.raceAllFirst([
         Effect.andThen(
           ClientEnded.use((ended) => ended),
-          fail("unanswered", "it has disconnected"),
+          fail("unanswered", "the connection is closing"),
         ),
         Effect.andThen(Effect.sleep(ANSWER_WITHIN_MS), fail("unanswered", "its time ran out")),
         answered,

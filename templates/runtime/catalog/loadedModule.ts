@@ -41,6 +41,9 @@ const loadError = (name: string, cause: Cause.Cause<unknown>): LoadError => {
 
 const startIn = Effect.fnUntraced(function* (scope: Scope.Scope, module: Module, host: ModuleHost) {
   const { name } = module.definition
+  // `serve` runs a handlers file without checking its types.
+  if (!module.handlers)
+    return yield* Effect.fail(new Error("its handlers file has no default export"))
   const calls = new Set<RunningCall>()
   const services =
     module.layer && (yield* Layer.buildWithMemoMap(module.layer, host.memoMap, scope))

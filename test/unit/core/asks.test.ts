@@ -157,7 +157,7 @@ test("before 2026, an open question fails when the client's input ends", async (
   const call = client.call("run")
   await asked.promise
   client.endInput()
-  expect(textOf(await call)).toBe('The client did not answer "who": it has disconnected.')
+  expect(textOf(await call)).toBe('The client did not answer "who": the connection is closing.')
 })
 
 test("on 2025-06-18, a form loses only what that protocol cannot say", async () => {

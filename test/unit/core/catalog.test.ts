@@ -293,3 +293,16 @@ test("a handler that cannot be stopped does not keep its module from stopping", 
   expect(events.at(-1)).toBe("close store")
   expect((await calls).map(({ isError }) => isError)).toEqual([true, true])
 })
+
+test("a module with no handlers, or one whose load is given up, changes nothing", async () => {
+  const events = []
+  const { catalog, run } = await startCatalog([saying("a")])
+  await expect(run(catalog.load({ ...saying("b"), handlers: undefined }))).rejects.toThrow(
+    "no default export",
+  )
+  const hanging = Layer.provide(Layer.effectDiscard(Effect.never), storeLayer(events))
+  await run(Effect.timeoutOption(catalog.load(moduleOf("b", { layer: hanging })), 5))
+  expect(events).toEqual(["open store", "close store"])
+  await run(catalog.load(saying("c")))
+  expect(await run(catalog.modules)).toEqual(["a", "c"])
+})
