@@ -3,6 +3,7 @@ import { isJsonObject, ownValue } from "../../../templates/runtime/json.ts"
 import { at, type Document, type Site, valueAt } from "../../diagnostics/site.ts"
 import { closest, quoted } from "../../diagnostics/suggest.ts"
 import type { Files } from "../../load/files.ts"
+import { DEFINITION_KEYWORDS, isAssertion } from "./keywords.ts"
 import { absoluteUri, type Outermost, type Place, pointerOf, regionAt, splitUri } from "./places.ts"
 
 export interface Lookup {
@@ -21,6 +22,9 @@ type Found = Place | BadReference | undefined
 
 const FORMS =
   'write "#/$defs/Name" for this schema\'s own, "#/schemas/Name" for this file\'s, or "./file.yaml#/schemas/Name"'
+
+const MANIFEST_KEYS = ["schemas", "tools", "components"]
+const MAPPING_KEYS = [...DEFINITION_KEYWORDS, "properties"]
 
 /** A `%` that starts no escape is taken as written. */
 const decoded = (text: string): string => {
@@ -79,9 +83,6 @@ const inDocument = (
   const site = follow(topOf(document), keys, address)
   if ("code" in site) return site
   const isTools = keys[0] === "tools" && keys.length >= 3
-  if (keys[0] === "schemas" && keys.length === 1) {
-    return { code: "unknown-ref", message: "the reference names no one schema", hint: FORMS }
-  }
   const depth = keys[0] === "schemas" ? 2 : isTools ? 3 : 0
   const outermost = lookup.outermostAt({ document, path: site.path.slice(0, depth) }, !isTools)
   return { site, outermost }
@@ -113,8 +114,7 @@ const sharedWithId = (lookup: Lookup, document: Document, uri: string): Outermos
   return name === undefined ? undefined : lookup.outermostAt(at(schemas, name), true)
 }
 
-/** `from` is the schema that holds the reference. */
-export const findReference = (lookup: Lookup, from: Place, reference: string): Found => {
+const locate = (lookup: Lookup, from: Place, reference: string): Found => {
   const { document } = from.site
   const [address, encodedFragment] = splitUri(reference)
   const fragment = decoded(encodedFragment)
@@ -124,7 +124,7 @@ export const findReference = (lookup: Lookup, from: Place, reference: string): F
   if (uri !== undefined && local !== undefined) {
     const own = valueAt(local)
     const hasOwnSchemas = isJsonObject(own) && ownValue(own, "schemas") !== undefined
-    return fragment.startsWith("/schemas/") && !hasOwnSchemas
+    return /^\/schemas(?:\/|$)/.test(fragment) && !hasOwnSchemas
       ? inDocument(lookup, document, keysOf(fragment), address)
       : inSchema(from.outermost, uri, fragment, address)
   }
@@ -147,4 +147,23 @@ export const findReference = (lookup: Lookup, from: Place, reference: string): F
   if (other === undefined) return undefined
   if (fragment.startsWith("/")) return inDocument(lookup, other, keysOf(fragment), address)
   return inWhole(lookup.outermostAt(topOf(other), true), fragment, address)
+}
+
+/** Read as a schema, a manifest or a mapping of schemas would accept every value without a word. */
+const isCollection = ({ site, outermost }: Place): boolean => {
+  const key = site.path.at(-1)
+  if (key === undefined) {
+    const names = namesAt(site)
+    return names.some((name) => MANIFEST_KEYS.includes(name)) && !names.some(isAssertion)
+  }
+  if (site.path.length === 1 && key === "schemas") return true
+  return site.path.length === outermost.site.path.length + 1 && MAPPING_KEYS.includes(String(key))
+}
+
+/** `from` is the schema that holds the reference. */
+export const findReference = (lookup: Lookup, from: Place, reference: string): Found => {
+  const found = locate(lookup, from, reference)
+  if (found === undefined || "code" in found || !isCollection(found)) return found
+  const message = `${quoted(reference)} holds schemas, but is not one`
+  return { code: "unknown-ref", message, hint: FORMS }
 }
