@@ -3,7 +3,15 @@ import type { Json } from "../../../templates/runtime/json.ts"
 import type { NormalObject } from "../../../templates/runtime/schema/normal.ts"
 import { jsonLiteral, objectKey } from "../text/literals.ts"
 import type { Imports } from "../text/sourceFile.ts"
-import type { ArrayShape, FieldShape, ObjectShape, Reference, Shape } from "./shape.ts"
+import {
+  type ArrayShape,
+  type FieldShape,
+  type ObjectShape,
+  type Reference,
+  type Shape,
+  UNKNOWN,
+} from "./shape.ts"
+import { runtimeFile } from "./runtimeFile.ts"
 import { literalType } from "./types.ts"
 
 export interface Printer {
@@ -12,8 +20,6 @@ export interface Printer {
   /** The arguments of `satisfying`. */
   readonly guard: (keywords: NormalObject) => string
 }
-
-export const runtimeFile = (name: string): string => `runtime/schema/${name}.ts`
 
 /** The check of each keyword: one of Effect's, or one of ours and its file. */
 const CHECKS: Readonly<Record<string, readonly [name: string, file?: string]>> = {
@@ -63,13 +69,9 @@ const literalsCodec = (values: ReadonlyArray<Json>, printer: Printer): string =>
 
 const arrayCodec = ({ prefix, items }: ArrayShape, printer: Printer): string => {
   if (prefix.length === 0) return `Schema.Array(${codecText(items, printer)})`
-  const elements = prefix.map(({ shape, required }) => {
-    const element = codecText(shape, printer)
-    if (required) return element
-    // Effect's unions forget that a suspended element is optional, and then throw.
-    const isSuspended = shape.kind === "reference" && shape.definition.recursive
-    return `Schema.optionalKey(${isSuspended ? `Schema.Union([${element}])` : element})`
-  })
+  const elements = prefix.map(({ shape, required }) =>
+    required ? codecText(shape, printer) : `Schema.optionalKey(${codecText(shape, printer)})`,
+  )
   const tuple = `Schema.Tuple([${elements.join(", ")}])`
   if (items.kind === "never") return tuple
   return `Schema.TupleWithRest(${tuple}, [${codecText(items, printer)}])`
@@ -83,16 +85,16 @@ const fieldCodec = (field: FieldShape, printer: Printer): string => {
 }
 
 /** What a struct does with the properties that it does not name. */
-const restCodec = ({ patterns, others }: ObjectShape, printer: Printer): string => {
-  const rest = others === undefined ? "Schema.Unknown" : codecText(others, printer)
+const restCodec = ({ patterns, others = UNKNOWN }: ObjectShape, printer: Printer): string => {
+  if (patterns.length === 0 && others.kind === "unknown") return combinator("open", printer)
+  if (patterns.length === 0 && others.kind === "never") return combinator("closed", printer)
+  const rest = codecText(others, printer)
   if (patterns.length > 0) {
     const byPattern = patterns.map(
       ([key, value]) => `${objectKey(key)}: ${codecText(value, printer)}`,
     )
     return `${combinator("withRest", printer)}(${rest}, { ${byPattern.join(", ")} })`
   }
-  if (rest === "Schema.Unknown") return combinator("open", printer)
-  if (rest === "Schema.Never") return combinator("closed", printer)
   return `${combinator("withRest", printer)}(${rest})`
 }
 
@@ -125,7 +127,7 @@ export const codecText = (shape: Shape, printer: Printer): string => {
     case "unknown":
       return "Schema.Unknown"
     case "never":
-      return "Schema.Never"
+      return printer.use.value("Nothing", runtimeFile("checks"))
     case "null":
       return "Schema.Null"
     case "boolean":

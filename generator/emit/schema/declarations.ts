@@ -27,8 +27,6 @@ export interface Declaration {
   file: string
   readonly shape: Shape
   readonly schema: NormalSchema
-  /** No handler gives a value of this type. */
-  readonly isInput: boolean
   readonly summary?: string
 }
 
@@ -37,6 +35,9 @@ export interface Declarations {
   readonly all: ReadonlyArray<Declaration>
   readonly ofRoot: ReadonlyMap<Root, Declaration>
   readonly ofReference: (reference: Reference) => Declaration
+  /** Those that handlers take, and those that they give. A definition can be in both. */
+  readonly taken: ReadonlySet<Declaration>
+  readonly given: ReadonlySet<Declaration>
 }
 
 /** Names that the generated files use, or that a linter forbids. */
@@ -44,6 +45,8 @@ const RESERVED = [
   "Schema",
   "Types",
   "Integer",
+  "AnyObject",
+  "Nothing",
   "ReadonlyArray",
   "Object",
   "Symbol",
@@ -103,7 +106,6 @@ export const declarationsOf = (
       file: definition.shared ? sharedFile : file,
       shape: shapeOf(definition.schema, { scope, fill: filled }),
       schema: definition.schema,
-      isInput: filled,
     }
     byKey.set(keyOf(reference), declared)
     for (const child of referencesOf(declared.shape)) {
@@ -129,7 +131,7 @@ export const declarationsOf = (
       adopted.set(target, name)
       return target
     }
-    const declared = { ...root, shape }
+    const declared = { name, file, shape, schema, summary: root.summary }
     all.push(declared)
     return declared
   }
@@ -139,6 +141,14 @@ export const declarationsOf = (
   separateNames(new Map(unnamed), [...RESERVED, ...roots.map((root) => root.name)])
   for (const [declared, name] of adopted) declared.name = name
 
-  const ofReference = (reference: Reference): Declaration => declare(reference, "", sharedFile)
-  return { all, ofRoot, ofReference }
+  const ofReference = (reference: Reference): Declaration => byKey.get(keyOf(reference))!
+  const reachedFrom = (isInput: boolean): Set<Declaration> => {
+    const reached = new Set(
+      roots.filter((root) => root.isInput === isInput).map((root) => ofRoot.get(root)!),
+    )
+    for (const { shape } of reached)
+      referencesOf(shape).forEach((each) => reached.add(ofReference(each)))
+    return reached
+  }
+  return { all, ofRoot, ofReference, taken: reachedFrom(true), given: reachedFrom(false) }
 }

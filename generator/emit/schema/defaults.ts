@@ -1,28 +1,18 @@
 /** Which defaults an input is given. None comes from under `anyOf`, `oneOf`, `not` or a condition. */
 import { isJsonObject, type Json } from "../../../templates/runtime/json.ts"
 import type { NormalObject, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
-import { propertySchemas } from "../../../templates/runtime/schema/evaluate.ts"
+import { accepts, propertySchemas } from "../../../templates/runtime/schema/evaluate.ts"
+import { relativesOf } from "../../resolve/schema/relatives.ts"
 import type { Scope } from "./scope.ts"
-
-/** A schema, and the others that its values must always satisfy. */
-const conjunctsOf = (schema: NormalSchema, scope: Scope): Array<NormalObject> => {
-  const found = new Set([schema])
-  for (const member of found) {
-    if (typeof member === "boolean") continue
-    if (member.$ref !== undefined) found.add(scope.definition(member.$ref).schema)
-    member.allOf?.forEach((part) => found.add(part))
-  }
-  return [...found].filter((member) => typeof member !== "boolean")
-}
 
 /** A property's own default, or one that it refers to, provided that it satisfies the property. */
 const declaredDefault = (property: NormalSchema, scope: Scope): Json | undefined => {
   if (typeof property === "boolean") return undefined
   if (property.default !== undefined) return property.default
   if (property.$ref === undefined && property.allOf === undefined) return undefined
-  return conjunctsOf(property, scope)
+  return relativesOf(property, scope.evaluation, "certain")
     .map((member) => member.default)
-    .find((value) => value !== undefined && scope.accepts(property, value))
+    .find((value) => value !== undefined && accepts(property, value, scope.evaluation))
 }
 
 const optionalProperties = (schema: NormalObject): Array<[string, NormalSchema]> =>
@@ -33,7 +23,7 @@ const isEndless = (start: NormalSchema, value: Json, scope: Scope): boolean => {
   const absent = new Set<NormalSchema>()
   const visit = (schema: NormalSchema, item: Json | undefined): void => {
     if (typeof item !== "object" || item === null) return
-    for (const member of conjunctsOf(schema, scope)) {
+    for (const member of relativesOf(schema, scope.evaluation, "certain")) {
       if (!isJsonObject(item)) {
         const rest = member.items ?? member.unevaluatedItems ?? true
         item.forEach((child, index) => visit(member.prefixItems?.[index] ?? rest, child))

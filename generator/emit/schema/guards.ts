@@ -2,8 +2,8 @@
 import type { NormalObject, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
 import { jsonLiteral, objectKey } from "../text/literals.ts"
 import type { Imports } from "../text/sourceFile.ts"
-import { runtimeFile } from "./codecs.ts"
 import { ANNOTATIONS, mapSubschemas, omit } from "./keywords.ts"
+import { runtimeFile } from "./runtimeFile.ts"
 import type { Scope } from "./scope.ts"
 
 export interface Guards {
@@ -35,7 +35,7 @@ export const makeGuards = (scope: Scope, use: Imports): Guards => {
     const { $ref, format } = schema
     const isAsserted = format !== undefined && scope.asserts(format)
     // A definition may hold a format too.
-    if (isAsserted || ($ref !== undefined && scope.formats)) {
+    if (isAsserted || ($ref !== undefined && scope.evaluation.formats)) {
       needs.add(use.value("formats", runtimeFile("formats")))
     }
     const kept = mapSubschemas(

@@ -27,7 +27,7 @@ export const ARRAY_CHECKS = ["minItems", "maxItems", "uniqueItems"] as const
 export const OBJECT_CHECKS = ["minProperties", "maxProperties"] as const
 
 /** They say what an object or an array holds. */
-export const MEMBERS: ReadonlyArray<Keyword> = [
+const MEMBERS: ReadonlyArray<Keyword> = [
   "properties",
   "patternProperties",
   "additionalProperties",
@@ -93,3 +93,13 @@ export const mapSubschemas = (
       return [keyword, Object.fromEntries(named.map(([name, member]) => [name, change(member)]))]
     }),
   )
+
+/** They apply no other schema to the same value, and a combinator expresses each. */
+export const OWN: ReadonlyArray<Keyword> = [
+  "required",
+  ...MEMBERS,
+  ...STRING_CHECKS,
+  ...NUMBER_CHECKS,
+  ...ARRAY_CHECKS,
+  ...OBJECT_CHECKS,
+]

@@ -1,41 +1,26 @@
 /** Turns a normal schema into a shape that accepts exactly the same values. */
-import { type Json, ownValue } from "../../../templates/runtime/json.ts"
-import type {
-  JsonType,
-  NormalObject,
-  NormalSchema,
-} from "../../../templates/runtime/schema/normal.ts"
-import { matchesPattern } from "../../../templates/runtime/schema/compare.ts"
+import type { Json } from "../../../templates/runtime/json.ts"
+import { accepts } from "../../../templates/runtime/schema/evaluate.ts"
+import type { NormalObject, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
 import { defaultOf, hasDefaults } from "./defaults.ts"
 import {
-  ARRAY_CHECKS,
   ANNOTATIONS,
   hasAny,
   IN_PLACE,
   isBare,
   isTyped,
   type Keyword,
-  MEMBERS,
-  NUMBER_CHECKS,
   OBJECT_CHECKS,
   omit,
+  OWN,
   pick,
-  STRING_CHECKS,
 } from "./keywords.ts"
+import { type Members, ownShape } from "./ownShape.ts"
 import type { Scope } from "./scope.ts"
-import {
-  type FieldShape,
-  intersectionOf,
-  NEVER,
-  type Shape,
-  unionOf,
-  UNKNOWN,
-  widthOf,
-} from "./shape.ts"
+import { guarded, intersectionOf, NEVER, type Shape, unionOf } from "./shape.ts"
 import {
   EVERY_TYPE,
   isSubset,
-  namesOf,
   TYPE_SETS,
   typeOfValue,
   type TypeSet,
@@ -43,7 +28,7 @@ import {
   typesOfDefinition,
 } from "./typeSets.ts"
 
-export interface Context {
+interface Context {
   readonly scope: Scope
   /** Whether absent properties get their defaults here. */
   readonly fill: boolean
@@ -51,15 +36,6 @@ export interface Context {
 
 /** Keywords that a default could make true or false, though they are about the value as sent. */
 const SEE_DEFAULTS: ReadonlyArray<Keyword> = ["uniqueItems", "const", "enum", ...OBJECT_CHECKS]
-
-const OWN: ReadonlyArray<Keyword> = [
-  "required",
-  ...MEMBERS,
-  ...STRING_CHECKS,
-  ...NUMBER_CHECKS,
-  ...ARRAY_CHECKS,
-  ...OBJECT_CHECKS,
-]
 
 /** Any other keyword, such as `if`, `not` or `contains`, is left to a guard. */
 const SHAPED: ReadonlyArray<Keyword> = [
@@ -75,75 +51,17 @@ const SHAPED: ReadonlyArray<Keyword> = [
 /** TypeScript multiplies an intersection of unions out, and gives up at 100,000 members. */
 const MAX_WIDTH = 2000
 
-const objectShape = (schema: NormalObject, context: Context): Shape => {
-  const { properties = {}, patternProperties = {}, additionalProperties } = schema
-  const required = new Set(schema.required)
-  const patterns = Object.entries(patternProperties)
-  const undeclared = (name: string): NormalSchema =>
-    patterns.some(([pattern]) => matchesPattern(name, pattern)) || (additionalProperties ?? true)
-  const fields = [...new Set([...Object.keys(properties), ...required])].map((name): FieldShape => {
-    const property = ownValue(properties, name) ?? undeclared(name)
-    return {
-      name,
-      shape: shapeOf(property, context),
-      required: required.has(name),
-      default: context.fill && !required.has(name) ? defaultOf(property, context.scope) : undefined,
-      schema: property,
-    }
-  })
-  // An object that says nothing of its properties is a record; else nothing could be read from it.
-  const others =
-    additionalProperties ?? (hasAny(schema, ["properties", "required"]) ? undefined : true)
-  return {
-    kind: "object",
-    fields,
-    patterns: patterns.map(([pattern, value]) => [pattern, shapeOf(value, context)]),
-    others: others === undefined ? undefined : shapeOf(others, context),
-    checks: pick(schema, OBJECT_CHECKS),
-  }
+/** About how many members its type has, once TypeScript has multiplied the intersections out. */
+const widthOf = (schema: NormalSchema, scope: Scope): number => {
+  if (typeof schema === "boolean") return 1
+  const { $ref, allOf = [], anyOf = [true], oneOf = [true] } = schema
+  const sum = (members: ReadonlyArray<NormalSchema>): number =>
+    members.reduce((total, member) => total + widthOf(member, scope), 0)
+  return [...allOf, $ref === undefined || scope.definition($ref).schema].reduce(
+    (product, member) => product * widthOf(member, scope),
+    ((schema.enum ?? schema.type)?.length ?? 1) * sum(anyOf) * sum(oneOf),
+  )
 }
-
-const arrayShape = (schema: NormalObject, context: Context): Shape => {
-  const { prefixItems = [], items = true, minItems = 0, maxItems = Infinity } = schema
-  const isFull = prefixItems.length > 0 && maxItems === prefixItems.length
-  const implied: Array<Keyword> = []
-  if (minItems <= prefixItems.length) implied.push("minItems")
-  if (isFull) implied.push("maxItems")
-  return {
-    kind: "array",
-    prefix: prefixItems.map((item, index) => ({
-      shape: shapeOf(item, context),
-      required: index < minItems,
-    })),
-    items: isFull ? NEVER : shapeOf(items, context),
-    checks: omit(pick(schema, ARRAY_CHECKS), implied),
-  }
-}
-
-const shapeOfType = (type: JsonType, schema: NormalObject, context: Context): Shape => {
-  switch (type) {
-    case "object":
-      return objectShape(schema, context)
-    case "array":
-      return arrayShape(schema, context)
-    case "string":
-      return { kind: type, checks: pick(schema, STRING_CHECKS) }
-    case "number":
-    case "integer":
-      return { kind: type, checks: pick(schema, NUMBER_CHECKS) }
-    default:
-      return { kind: type }
-  }
-}
-
-/** The shape of a schema's own keywords: those that apply no other schema to the same value. */
-const ownShape = (schema: NormalObject, types: TypeSet, context: Context): Shape =>
-  types === EVERY_TYPE && !hasAny(schema, OWN)
-    ? UNKNOWN
-    : unionOf(
-        namesOf(types).map((type) => shapeOfType(type, schema, context)),
-        false,
-      )
 
 const areDisjoint = (members: ReadonlyArray<NormalSchema>, scope: Scope): boolean => {
   let seen = 0
@@ -178,11 +96,6 @@ const appliedParts = (schema: NormalObject, types: TypeSet, context: Context): A
   return parts
 }
 
-const guarded = (shape: Shape, keywords: NormalObject): Shape =>
-  shape.kind === "never" || Object.keys(keywords).length === 0
-    ? shape
-    : { kind: "guarded", shape, keywords }
-
 const combinedShape = (schema: NormalObject, types: TypeSet, context: Context): Shape => {
   const { scope, fill } = context
   const shapes: Array<Shape> = []
@@ -194,18 +107,22 @@ const combinedShape = (schema: NormalObject, types: TypeSet, context: Context): 
     isTypeChecked = isSubset(typesOfDefinition(schema.$ref, scope), types)
   }
   const unshaped: Array<NormalSchema> = []
-  let width = 1
+  let width = widthOf(pick(schema, ["$ref"]), scope)
   for (const [part, shape] of appliedParts(schema, types, context)) {
-    const isTooWide = shape !== undefined && width > 1 && width * widthOf(shape) > MAX_WIDTH
+    const isTooWide = width > 1 && width * widthOf(part, scope) > MAX_WIDTH
     if (shape === undefined || (isTooWide && !(fill && hasDefaults(part, scope)))) {
       unshaped.push(part)
       continue
     }
     shapes.push(shape)
-    width *= widthOf(shape)
+    width *= widthOf(part, scope)
     isTypeChecked = true
   }
-  if (!isTypeChecked || hasAny(schema, OWN)) shapes.unshift(ownShape(schema, types, context))
+  const members: Members = {
+    shapeOf: (member) => shapeOf(member, context),
+    defaultOf: (property) => (fill ? defaultOf(property, scope) : undefined),
+  }
+  if (!isTypeChecked || hasAny(schema, OWN)) shapes.unshift(ownShape(schema, types, members))
   const guards = omit(schema, SHAPED)
   const [only] = unshaped
   if (only === undefined) return guarded(intersectionOf(shapes), guards)
@@ -241,7 +158,8 @@ const literalsOf = (schema: NormalObject, types: TypeSet, scope: Scope): Array<J
   const isUnconditional = isBare(others)
   return [...new Set(listed)].filter(
     (value) =>
-      isSubset(typeOfValue(value), types) && (isUnconditional || scope.accepts(others, value)),
+      isSubset(typeOfValue(value), types) &&
+      (isUnconditional || accepts(others, value, scope.evaluation)),
   )
 }
 

@@ -5,10 +5,11 @@ import type { Group } from "../groups.ts"
 import { moduleFile } from "../layout.ts"
 import { docComment } from "../text/literals.ts"
 import { type Imports, type SourceFile, sourceFile } from "../text/sourceFile.ts"
-import { codecText, type Printer, runtimeFile } from "./codecs.ts"
+import { codecText, type Printer } from "./codecs.ts"
 import { type Declaration, type Declarations, declarationsOf } from "./declarations.ts"
 import { makeGuards } from "./guards.ts"
 import { rootsOf } from "./roots.ts"
+import { runtimeFile } from "./runtimeFile.ts"
 import { makeScope, type Scope } from "./scope.ts"
 import { typeDeclaration } from "./types.ts"
 
@@ -40,7 +41,8 @@ const codecDeclarations = (
     reference: (reference) => {
       const target = declarations.ofReference(reference)
       if (!local.has(target)) return use.value(target.name, target.file)
-      return pending.has(target) ? `Schema.suspend(() => ${target.name})` : target.name
+      if (!pending.has(target)) return target.name
+      return `${use.value("recursive", runtimeFile("recursive"))}(() => ${target.name})`
     },
   }
   const constants = inFile.map((declared) => {
@@ -76,10 +78,10 @@ export const emitSchemas = (
     return "The Effect schemas that check each tool's arguments, results and failures."
   }
   const files = [
-    sourceFile(typesFile, docComment("The types of what the handlers take and give."), () =>
+    sourceFile(typesFile, docComment("The types of what the handlers take and give."), (use) =>
       declarations.all.length === 0
         ? ["export type {}"]
-        : declarations.all.map((declared) => typeDeclaration(declared, declarations)),
+        : declarations.all.map((declared) => typeDeclaration(declared, declarations, use)),
     ),
     ...Array.from(byFile, ([file, inFile]) =>
       sourceFile(file, docComment(summaryOf(file)), (use) =>

@@ -1,5 +1,6 @@
 /** What a schema compiles to. Its type and its Effect schema are both printed from one shape. */
 import type { Json } from "../../../templates/runtime/json.ts"
+import { allDistinct } from "../../../templates/runtime/schema/compare.ts"
 import type { NormalObject, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
 import type { Definition } from "../../resolve/schema/model.ts"
 
@@ -85,8 +86,9 @@ export const unionOf = (alternatives: ReadonlyArray<Shape>, exclusive: boolean):
     .filter((shape) => shape.kind !== "never")
   if (members.length <= 1) return members[0] ?? NEVER
   if (!exclusive && members.some((shape) => shape.kind === "unknown")) return UNKNOWN
-  if (!exclusive && members.every((shape) => shape.kind === "literals")) {
-    return { kind: "literals", values: [...new Set(members.flatMap((shape) => shape.values))] }
+  if (members.every((shape) => shape.kind === "literals")) {
+    const values = members.flatMap((shape) => shape.values)
+    if (allDistinct(values)) return { kind: "literals", values }
   }
   return { kind: "union", members, exclusive }
 }
@@ -99,23 +101,7 @@ export const intersectionOf = (parts: ReadonlyArray<Shape>): Shape => {
   return members.length <= 1 ? (members[0] ?? UNKNOWN) : { kind: "intersection", members }
 }
 
-/** About how many members TypeScript's union has, once it has multiplied the intersections out. */
-export const widthOf = (shape: Shape): number => {
-  switch (shape.kind) {
-    case "literals":
-      return shape.values.length
-    case "union":
-      return shape.members.reduce((sum, member) => sum + widthOf(member), 0)
-    case "intersection":
-      return shape.members.reduce((product, member) => product * widthOf(member), 1)
-    case "guarded":
-      return widthOf(shape.shape)
-    case "reference": {
-      const { schema } = shape.definition
-      if (typeof schema === "boolean") return 1
-      return (schema.enum ?? schema.anyOf ?? schema.oneOf ?? schema.type)?.length ?? 1
-    }
-    default:
-      return 1
-  }
-}
+export const guarded = (shape: Shape, keywords: NormalObject): Shape =>
+  shape.kind === "never" || Object.keys(keywords).length === 0
+    ? shape
+    : { kind: "guarded", shape, keywords }

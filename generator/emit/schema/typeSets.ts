@@ -1,6 +1,7 @@
 /** Sets of JSON types as bits, and the types that a schema can accept. */
 import type { Json } from "../../../templates/runtime/json.ts"
 import type { JsonType, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
+import { isBare } from "./keywords.ts"
 import type { Scope } from "./scope.ts"
 
 export type TypeSet = number
@@ -51,6 +52,9 @@ export const typesOfDefinition = (id: string, scope: Scope): TypeSet => {
 /** Every valid value has one of these types, though a type may have no valid value. */
 export const typesOf = (schema: NormalSchema, scope: Scope): TypeSet => {
   if (typeof schema === "boolean") return schema ? EVERY_TYPE : 0
+  // zod writes `undefined` as `{ not: {} }`.
+  if (schema.not !== undefined && isBare(schema.not) && typesOf(schema.not, scope) === EVERY_TYPE)
+    return 0
   const ofMember = (member: NormalSchema): TypeSet => typesOf(member, scope)
   return (
     anyOf(schema.type, (name) => TYPE_SETS[name]) &

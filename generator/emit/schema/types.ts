@@ -1,17 +1,23 @@
 /** Prints shapes as documented TypeScript types. */
 import { isJsonObject, type Json } from "../../../templates/runtime/json.ts"
 import { jsonLiteral, typeKey } from "../text/literals.ts"
+import type { Imports } from "../text/sourceFile.ts"
 import type { Declaration, Declarations } from "./declarations.ts"
 import { documentationOf } from "./documentation.ts"
+import { runtimeFile } from "./runtimeFile.ts"
 import { type ArrayShape, type FieldShape, type ObjectShape, type Shape, UNKNOWN } from "./shape.ts"
 
 interface Printer {
   readonly declarations: Declarations
   /** What an optional property may also be. A handler can give `undefined`, which JSON drops. */
   readonly absent: "" | " | undefined"
+  /** The type of an object with no known fields, where handlers only ever give one. */
+  readonly anyObject: (() => string) | undefined
   /** Within a member of an intersection. */
   readonly intersected?: true
 }
+
+const FREE_FORM = "{ readonly [key: string]: unknown }"
 
 const unionText = (members: ReadonlyArray<string>): string =>
   members.includes("unknown") ? "unknown" : [...new Set(members)].join(" | ")
@@ -69,13 +75,13 @@ const fieldText = (field: FieldShape, printer: Printer): string => {
 const objectType = (shape: ObjectShape, printer: Printer): string => {
   const index = indexType(shape, printer)
   const signature = `readonly [key: string]: ${index}`
-  if (shape.fields.length === 0) return index === undefined ? "object" : `{ ${signature} }`
+  if (shape.fields.length === 0) {
+    if (index !== undefined && index !== "unknown") return `{ ${signature} }`
+    return printer.anyObject?.() ?? (index === undefined ? "object" : FREE_FORM)
+  }
   const lines = shape.fields.map((field) => fieldText(field, printer))
   return `{\n${[...lines, ...(index === undefined ? [] : [signature])].join("\n")}\n}`
 }
-
-/** In an intersection, it would give the other members an index signature and tell nothing. */
-const FREE_FORM = "{ readonly [key: string]: unknown }"
 
 const typeText = (shape: Shape, printer: Printer): string => {
   switch (shape.kind) {
@@ -90,9 +96,10 @@ const typeText = (shape: Shape, printer: Printer): string => {
     case "union":
       return unionText(shape.members.map((member) => typeText(member, printer)))
     case "intersection": {
-      const within: Printer = { ...printer, intersected: true }
+      const within: Printer = { ...printer, anyObject: undefined, intersected: true }
       const members = new Set(shape.members.map((member) => typeText(member, within)))
       if (members.size > 1) members.delete("unknown")
+      // It would give the other members an index signature, and tell nothing.
       if (members.size > 1) members.delete(FREE_FORM)
       return Array.from(members, (member) => `(${member})`).join(" & ")
     }
@@ -110,9 +117,19 @@ const isInterface = (shape: Shape): boolean =>
     ? isInterface(shape.shape)
     : shape.kind === "object" && shape.fields.length > 0
 
-export const typeDeclaration = (declared: Declaration, declarations: Declarations): string => {
-  const { name, shape, schema, summary, isInput } = declared
-  const type = typeText(shape, { declarations, absent: isInput ? "" : " | undefined" })
+export const typeDeclaration = (
+  declared: Declaration,
+  declarations: Declarations,
+  use: Imports,
+): string => {
+  const { name, shape, schema, summary } = declared
+  const type = typeText(shape, {
+    declarations,
+    absent: declarations.given.has(declared) ? " | undefined" : "",
+    anyObject: declarations.taken.has(declared)
+      ? undefined
+      : () => use.type("AnyObject", runtimeFile("anyObject")),
+  })
   const head = isInterface(shape) ? `interface ${name}` : `type ${name} =`
   return `${documentationOf(schema, name, summary)}export ${head} ${type}`
 }

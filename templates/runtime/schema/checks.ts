@@ -3,6 +3,10 @@ import * as Schema from "effect/Schema"
 import type * as SchemaAST from "effect/SchemaAST"
 import type { Json } from "../json.ts"
 import { allDistinct, canonicalJson, isMultipleOf, matchesPattern } from "./compare.ts"
+import { FORBIDDEN } from "./problems.ts"
+
+/** The schema `false`. As a tool's failure, `Schema.Never` itself means that none is declared. */
+export const Nothing = Schema.Never.annotate({ message: FORBIDDEN })
 
 /** `Schema.Int` refuses whole numbers from 2^53 on. */
 export const Integer = Schema.Number.annotate({ message: "Expected an integer" }).check(

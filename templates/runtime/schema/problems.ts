@@ -1,12 +1,16 @@
 /** Says what is wrong with a value, by field. No message quotes a value, so each is safe to log. */
+import type * as SchemaAST from "effect/SchemaAST"
 import * as SchemaIssue from "effect/SchemaIssue"
+import { isLiteral, issuesMeant } from "./alternatives.ts"
 
-export interface Problem {
+interface Problem {
   readonly path: ReadonlyArray<PropertyKey>
   readonly message: string
 }
 
 const MAX_PROBLEMS = 10
+/** Each nested union multiplies the reasons. */
+const MAX_UNIONS = 2
 const MAX_KEY_LENGTH = 128
 const MAX_MESSAGE_LENGTH = 1000
 
@@ -24,43 +28,76 @@ const problemText = ({ path, message }: Problem): string => {
   return path.length === 0 ? text : `${path.map(stepText).join("").replace(/^\./, "")}: ${text}`
 }
 
-export const messageOf = (issue: SchemaIssue.Issue): string => {
-  const problems = problemsOf(issue)
+export const MISSING = "Required, but missing"
+export const FORBIDDEN = "Not allowed"
+
+/** It would quote the value of an issue that has one, so it is given copies without. */
+const effectMessage = SchemaIssue.makeFormatterDefault()
+
+const typeName = (value: unknown): string =>
+  value === null ? "null" : Array.isArray(value) ? "array" : typeof value
+
+const wrongType = (ast: SchemaAST.AST, value: unknown): string => {
+  const message = effectMessage(new SchemaIssue.InvalidType(ast))
+  return ast._tag === "Never" || isLiteral(ast) ? message : `${message}, got ${typeName(value)}`
+}
+
+const failedCheck = (
+  check: SchemaAST.Filter<unknown>,
+  { annotations }: SchemaIssue.InvalidValue,
+): string =>
+  effectMessage(new SchemaIssue.Filter(check, new SchemaIssue.InvalidValue(annotations)))
+    .replace(/ 1 code points$/, " 1 character")
+    .replace(/ code points$/, " characters")
+
+/** Effect lists them flat, which reads as if every alternative had to be met. */
+const alternativesMessage = (issues: ReadonlyArray<SchemaIssue.Issue>, unions: number): string => {
+  if (unions >= MAX_UNIONS) return "Fits no alternative"
+  const reasons = new Set(issues.map((issue) => `(${messageOf(issue, unions + 1)})`))
+  return `Fits no alternative: ${[...reasons].join(" or ")}`
+}
+
+/** `unions` counts those whose alternatives are already being explained. */
+export const problemsOf = (issue: SchemaIssue.Issue, unions = 0): Array<Problem> => {
+  const within = (inner: SchemaIssue.Issue): Array<Problem> => problemsOf(inner, unions)
+  const here = (message: string): Array<Problem> => [{ path: [], message }]
+  switch (issue._tag) {
+    case "Pointer":
+      return within(issue.issue).map(({ path, message }) => ({
+        path: [...issue.path, ...path],
+        message,
+      }))
+    case "Encoding":
+      return within(issue.issue)
+    case "Composite":
+      return issue.issues.flatMap(within)
+    case "Filter":
+      return issue.issue._tag === "InvalidValue"
+        ? here(failedCheck(issue.filter, issue.issue))
+        : within(issue.issue)
+    case "AnyOf": {
+      const meant = issuesMeant(issue)
+      if (meant.length === 1) return meant.flatMap(within)
+      return here(
+        meant.length > 1 ? alternativesMessage(meant, unions) : wrongType(issue.ast, issue.input),
+      )
+    }
+    case "OneOf":
+      return here("Fits several alternatives, but must fit exactly one")
+    case "InvalidType":
+      return here(wrongType(issue.ast, issue.input))
+    case "InvalidValue":
+      return here(effectMessage(new SchemaIssue.InvalidValue(issue.annotations)))
+    case "MissingKey":
+      return here(MISSING)
+    default:
+      return here(FORBIDDEN)
+  }
+}
+
+export const messageOf = (issue: SchemaIssue.Issue, unions = 0): string => {
+  const problems = problemsOf(issue, unions)
   const shown = new Set(problems.slice(0, MAX_PROBLEMS).map(problemText))
   if (problems.length > MAX_PROBLEMS) shown.add(`and ${problems.length - MAX_PROBLEMS} more`)
   return [...shown].join("; ")
-}
-
-const effectMessage = SchemaIssue.makeFormatterDefault()
-
-const leafMessage = (issue: SchemaIssue.Issue): string => {
-  if (issue._tag === "MissingKey") return "Required, but missing"
-  if (issue._tag === "UnexpectedKey") return "Not allowed"
-  if (issue._tag === "OneOf") return "Fits several alternatives, but must fit exactly one"
-  return effectMessage(issue).replace(/^Expected never$/, "Not allowed")
-}
-
-export const problemsOf = (
-  issue: SchemaIssue.Issue,
-  path: ReadonlyArray<PropertyKey> = [],
-): Array<Problem> => {
-  switch (issue._tag) {
-    case "Pointer":
-      return problemsOf(issue.issue, [...path, ...issue.path])
-    case "Encoding":
-      return problemsOf(issue.issue, path)
-    case "Composite":
-      return issue.issues.flatMap((each) => problemsOf(each, path))
-    case "Filter":
-      if (issue.issue._tag !== "InvalidValue") return problemsOf(issue.issue, path)
-      break
-    case "AnyOf": {
-      if (issue.issues.length === 0) break
-      if (issue.issues.length === 1) return issue.issues.flatMap((each) => problemsOf(each, path))
-      // Effect lists these flat, which reads as if every alternative had to be met.
-      const alternatives = new Set(issue.issues.map((each) => `(${messageOf(each)})`))
-      return [{ path, message: `Fits no alternative: ${[...alternatives].join(" or ")}` }]
-    }
-  }
-  return [{ path, message: leafMessage(issue) }]
 }

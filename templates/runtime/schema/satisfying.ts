@@ -2,13 +2,21 @@
 import * as Schema from "effect/Schema"
 import type { Json } from "../json.ts"
 import { allOf } from "./combinators.ts"
-import { type Formats, problemsIn } from "./evaluate.ts"
+import { type Formats, type Problem, problemsIn } from "./evaluate.ts"
 import type { NormalSchema, NormalSchemas } from "./normal.ts"
+import { FORBIDDEN, MISSING } from "./problems.ts"
 
-export interface Options {
+interface Options {
   /** By id: the target of each `$ref` that the keywords can reach. */
   readonly definitions?: NormalSchemas
   readonly formats?: Formats
+}
+
+/** In the words that the combinators use for the same mistakes. */
+const issueOf = ({ path, keyword, message }: Problem): Schema.FilterIssue => {
+  if (keyword === "required") return { path, issue: MISSING }
+  if (keyword === "false") return { path, issue: FORBIDDEN }
+  return { path, issue: message.replace(/^./, (letter) => letter.toUpperCase()) }
 }
 
 /** The keywords see the value as it was sent, before any default. */
@@ -18,10 +26,7 @@ export const satisfying =
     const scope = { definition: (id: string) => definitions[id] ?? false, formats }
     const check = Schema.makeFilter<unknown>((value) =>
       // A generated schema is only ever given JSON.
-      problemsIn(keywords, value as Json, scope).map(({ path, message }) => ({
-        path,
-        issue: message.replace(/^./, (letter) => letter.toUpperCase()),
-      })),
+      problemsIn(keywords, value as Json, scope).map(issueOf),
     )
     return allOf(schema, Schema.Unknown.check(check))
   }

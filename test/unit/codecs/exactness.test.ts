@@ -15,7 +15,10 @@ beforeAll(async () => {
     outputSchema: object({ at: { type: "string" }, n: { type: "number" } }),
   }
   project = await compileCodecs(
-    { server: { validation: { formats: true } }, tools: [...tools, anything] },
+    {
+      server: { validation: { formats: true } },
+      tools: [...tools, anything, { name: "sure", failureSchema: false }],
+    },
     Object.fromEntries(files),
   )
 })
@@ -45,7 +48,12 @@ test("a result is checked as the JSON that it becomes", () => {
   expect(project.output("anything", row)).toStrictEqual({
     value: { at: "1970-01-01T00:00:00.000Z", more: { kept: true } },
   })
-  expect(project.output("anything", { n: NaN })).toEqual({ error: "n: Expected number" })
+  expect(project.output("anything", { n: NaN })).toEqual({ error: "n: Expected number, got null" })
+})
+
+test("a failure that nothing satisfies is told from one that is not declared", () => {
+  expect(project.codecs.get("sure")[2]).not.toBe(Schema.Never)
+  expect(project.failure("sure", "text")).toEqual({ error: "Not allowed" })
 })
 
 test("a result that is no JSON is refused, not thrown", () => {

@@ -47,6 +47,22 @@ const inputs = {
     { kind: string },
     { dependentSchemas: { kind: object({ size: integer, tag: string }) } },
   ),
+  tagged: object({
+    pet: {
+      oneOf: [
+        object({ kind: { const: "cat" }, lives: integer }),
+        object({ kind: { const: "dog" } }, { required: ["kind"] }),
+      ],
+    },
+    shape: {
+      anyOf: ["dot", "line"].map((kind) =>
+        object({ kind: { const: kind } }, { required: ["kind"] }),
+      ),
+    },
+    contact: {
+      anyOf: [object({}, { required: ["email"] }), object({ phone: { ...string, minLength: 3 } })],
+    },
+  }),
   search: object({ query: ref("Query") }),
   slow: object({ word: { ...string, maxLength: 10, pattern: "^(a+)+$" } }),
 }
@@ -146,16 +162,20 @@ describe("coercion", () => {
   })
 
   test.each([
-    [{ id: null }, "id: Expected an integer"],
-    [{ id: "" }, "id: Expected an integer"],
-    [{ id: "0x10" }, "id: Expected an integer"],
+    [{ id: null }, "id: Expected an integer, got null"],
+    [{ id: "" }, "id: Expected an integer, got string"],
+    [{ id: "0x10" }, "id: Expected an integer, got string"],
     [{ id: "1.5" }, "id: Expected an integer"],
     [{ id: "101" }, "id: Expected a value less than or equal to 100"],
-    [{ id: "-9007199254740993" }, "id: Expected an integer"],
-    [{ id: 1, text: 5 }, "text: Expected string"],
-    [{ id: 1, on: "yes" }, "on: Expected boolean"],
-    [{ id: 1, page: "{" }, "page: Expected object"],
-    [{ id: 1, free: "[".repeat(100_000) + "]".repeat(100_000) }, "free: Expected array"],
+    [{ id: "-9007199254740993" }, "id: Expected an integer, got string"],
+    [{ id: 1, free: "[12345678901234567890]" }, "free: Expected array, got string"],
+    [{ id: 1, text: 5 }, "text: Expected string, got number"],
+    [{ id: 1, on: "yes" }, "on: Expected boolean, got string"],
+    [{ id: 1, page: "{" }, "page: Expected object, got string"],
+    [
+      { id: 1, free: "[".repeat(100_000) + "]".repeat(100_000) },
+      "free: Expected array, got string",
+    ],
   ])("does not guess (%#)", (sent, error) => {
     expect(lenient.input("mixed", sent)).toEqual({ error })
   })
@@ -166,14 +186,10 @@ describe("coercion", () => {
     })
   })
 
-  test("repairs a deep recursive union without trying every path", () => {
-    const nest = (leaf) =>
-      Array.from({ length: 14 }).reduce((term) => ({ op: "or", terms: [term] }), leaf)
-    expect(lenient.input("search", { query: nest("1") })).toEqual({ value: { query: nest(1) } })
-  })
-
   test("never touches a result", () => {
-    expect(lenient.output("mixed", { id: "7" })).toEqual({ error: "id: Expected an integer" })
+    expect(lenient.output("mixed", { id: "7" })).toEqual({
+      error: "id: Expected an integer, got string",
+    })
   })
 
   test("always gives a template's and a prompt's strings their types", () => {
@@ -186,6 +202,16 @@ describe("coercion", () => {
   })
 })
 
+// Both operators look into `terms` before `op`: trying every path would take 2^31 steps.
+test("a deep recursive union is checked, repaired and refused without trying every path", () => {
+  const nest = (leaf) => ({
+    query: Array.from({ length: 31 }).reduce((term) => ({ op: "or", terms: [term] }), leaf),
+  })
+  expect(strict.input("search", nest(1))).toEqual({ value: nest(1) })
+  expect(lenient.input("search", nest("1"))).toEqual({ value: nest(1) })
+  expect(lenient.input("search", nest("x")).error).toMatch(/^query(\.terms\[0\]){31}: /)
+})
+
 describe("a refusal", () => {
   test("names every field at fault, and quotes no value", () => {
     const { error } = strict.input("mixed", {
@@ -195,21 +221,28 @@ describe("a refusal", () => {
     })
     expect(error.split("; ")).toEqual([
       "id: Required, but missing",
-      "page.tags[1]: Expected string",
-      'counts["a b"]: Expected an integer',
+      "page.tags[1]: Expected string, got number",
+      'counts["a b"]: Expected an integer, got string',
       "ib: Unknown property",
     ])
   })
 
-  test("tells alternatives apart", () => {
-    expect(strict.input("search", { query: { op: "xor" } }).error).toBe(
-      'query: Fits no alternative: (op: Expected "and" | "nand") or (op: Expected "or" | "nor")',
-    )
+  test.each([
+    [{ pet: { kind: "cow" } }, 'pet.kind: Expected "cat" | "dog"'],
+    [{ pet: { kind: "cat", lives: true } }, "pet.lives: Expected an integer, got boolean"],
+    [{ shape: {} }, "shape.kind: Required, but missing"],
+    [
+      { contact: { phone: "1" } },
+      "contact: Fits no alternative: (email: Required, but missing) or " +
+        "(phone: Expected a string with at least 3 characters)",
+    ],
+  ])("of a union speaks of the alternative that was meant (%#)", (sent, error) => {
+    expect(strict.input("tagged", sent)).toEqual({ error })
   })
 
   test("stays short, however much is wrong", () => {
     const tags = Array.from({ length: 100_000 }, () => 1)
-    expect(strict.input("paged", { tags }).error).toBe("tags[0]: Expected string")
+    expect(strict.input("paged", { tags }).error).toBe("tags[0]: Expected string, got number")
     expect(strict.input("paged", { tags: tags.slice(0, 50) }).error).toMatch(/; and 40 more$/)
     expect(strict.input("mixed", { id: 1, ["k".repeat(10_000)]: 1 }).error.length).toBeLessThan(200)
   })

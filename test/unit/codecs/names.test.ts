@@ -5,7 +5,7 @@ import { lintProject } from "../../support/generatedTests.ts"
 
 const AWKWARD_NAMES = `
   __proto__ constructor toString index class default type properties $ref open definitions
-  Schema Types Integer Error Object ReadonlyArray Symbol NaN T0Input 2fa a-b a_b a.b aB AB книга 本 💡 !
+  Schema Types Integer Nothing Error Object ReadonlyArray Symbol NaN T0Input 2fa a-b a_b a.b aB AB книга 本 💡 !
 `.match(/\S+/g)
 
 const text = fc

@@ -45,7 +45,14 @@ const manifest = {
       ),
       outputSchema: object({ page: ref("Page"), note: string }, { required: ["page"] }),
     },
-    { name: "ping" },
+    { name: "ping", outputSchema: object({ row: { type: "object" } }, { required: ["row"] }) },
+    {
+      name: "walk",
+      inputSchema: object({
+        next: { $ref: "#" },
+        label: { anyOf: [{ anyOf: [{ not: {} }, string] }, { type: "null" }] },
+      }),
+    },
   ],
 }
 
@@ -68,6 +75,13 @@ export const read = (find: Types.FindBookInput, shelve: Types.ShelveInput, ping:
 }
 
 export const result: Types.ShelveOutput = { page: {}, note: undefined }
+interface Row { readonly id: number }
+export const ofRow = (row: Row): Types.PingOutput => ({ row })
+// @ts-expect-error A free-form object is no promise.
+export const unawaited = (row: Promise<Row>): Types.PingOutput => ({ row })
+// @ts-expect-error Nor is it an array.
+export const ofRows = (row: Array<Row>): Types.PingOutput => ({ row })
+export const label = (walk: Types.WalkInput): string | null | undefined => walk.next?.next?.label
 // @ts-expect-error A required field is missing.
 export const partial: Types.ShelveOutput = { note: "x" }
 `
@@ -111,6 +125,13 @@ export interface FindBookInput {
 test("a shared schema is declared once, or twice where inputs get its defaults", () => {
   const names = project.generated("shared").match(/(?<=^export const )\w+/gm)
   expect(names.sort()).toEqual(["Book", "Isbn", "ListBooksInput", "Page", "PageWithDefaults"])
+})
+
+test("a schema that refers to its own root is declared once", () => {
+  expect(project.generated("types").match(/interface Walk\w*/g)).toEqual(["interface WalkInput"])
+  expect(project.input("walk", { next: { label: 1 } })).toEqual({
+    error: "next.label: Expected string | null, got number",
+  })
 })
 
 test("the types let right code compile, and no other", async () => {
