@@ -22,15 +22,28 @@ import { serverOptions } from "../../templates/runtime/register/options.ts"
 
 export const GENERATIONS = ["2025-11-25", "2026-07-28"]
 export const PROTOCOLS = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"]
-export const LIMITS = { requestBytes: 1 << 22, depth: 64, concurrency: 256, timeoutMs: 100_000, drainMs: 10_000 }
+export const LIMITS = {
+  requestBytes: 1 << 22,
+  depth: 64,
+  concurrency: 256,
+  timeoutMs: 100_000,
+  drainMs: 10_000,
+}
 
 const OpenObject = Schema.Record(Schema.String, Schema.Unknown)
 
 /** Each kind is a record by name, of a handler alone or of `{ run, ...more }`. */
-export const moduleOf = (name, { tools = {}, resources = {}, templates = {}, prompts = {}, completions, layer } = {}) => {
+export const moduleOf = (
+  name,
+  { tools = {}, resources = {}, templates = {}, prompts = {}, completions, layer } = {},
+) => {
   const specs = (record) =>
-    Object.entries(record).map(([key, spec]) => ({ name: key, ...(typeof spec === "function" ? { run: spec } : spec) }))
-  const handlersOf = (record) => Object.fromEntries(specs(record).map((spec) => [spec.name, spec.run]))
+    Object.entries(record).map(([key, spec]) => ({
+      name: key,
+      ...(typeof spec === "function" ? { run: spec } : spec),
+    }))
+  const handlersOf = (record) =>
+    Object.fromEntries(specs(record).map((spec) => [spec.name, spec.run]))
   const entryOf =
     (defaults) =>
     ({ name: key, descriptor, parameters, run: _run, ...entry }) => ({
@@ -38,14 +51,25 @@ export const moduleOf = (name, { tools = {}, resources = {}, templates = {}, pro
       ...(parameters && { parameters: async () => parameters }),
       descriptor: { name: key, ...defaults(key, entry), ...descriptor },
     })
-  const toolOf = ({ name: key, input = OpenObject, success, failure }) => Tool.make(key, { parameters: input, success, failure })
-  const toolDefaults = (_key, { success }) => ({ inputSchema: { type: "object" }, ...(success && { outputSchema: { type: "object" } }) })
+  const toolOf = ({ name: key, input = OpenObject, success, failure }) =>
+    Tool.make(key, { parameters: input, success, failure })
+  const toolDefaults = (_key, { success }) => ({
+    inputSchema: { type: "object" },
+    ...(success && { outputSchema: { type: "object" } }),
+  })
   return {
     definition: {
       name,
-      tools: [{ entries: specs(tools).map(entryOf(toolDefaults)), load: async () => ({ tools: specs(tools).map(toolOf) }) }],
+      tools: [
+        {
+          entries: specs(tools).map(entryOf(toolDefaults)),
+          load: async () => ({ tools: specs(tools).map(toolOf) }),
+        },
+      ],
       resources: specs(resources).map(entryOf((key) => ({ uri: `test://${key}` }))),
-      resourceTemplates: specs(templates).map(entryOf((_key, { uriTemplate }) => ({ uriTemplate }))),
+      resourceTemplates: specs(templates).map(
+        entryOf((_key, { uriTemplate }) => ({ uriTemplate })),
+      ),
       prompts: specs(prompts).map(entryOf(() => ({}))),
     },
     handlers: {
@@ -65,7 +89,8 @@ const makePipe = () => {
   const received = []
   const transport = {
     start: async () => {},
-    send: async (message) => void Queue.offerUnsafe(input, Buffer.from(`${JSON.stringify(message)}\n`)),
+    send: async (message) =>
+      void Queue.offerUnsafe(input, Buffer.from(`${JSON.stringify(message)}\n`)),
     close: async () => transport.onclose?.(),
   }
   const deliver = (chunk) => {
@@ -74,7 +99,10 @@ const makePipe = () => {
       setImmediate(() => transport.onmessage?.(JSON.parse(line)))
     }
   }
-  const stdio = Stdio.layerTest({ stdin: Stream.fromQueue(input), stdout: () => Sink.forEach((chunk) => Effect.sync(() => deliver(chunk))) })
+  const stdio = Stdio.layerTest({
+    stdin: Stream.fromQueue(input),
+    stdout: () => Sink.forEach((chunk) => Effect.sync(() => deliver(chunk))),
+  })
   return { transport, received, stdio }
 }
 
@@ -85,17 +113,36 @@ export const startCatalog = async (modules, { limits, ...options } = {}) => {
   const scope = Scope.makeUnsafe()
   const stop = () => Effect.runPromise(Scope.close(scope, Exit.void))
   onTestFinished(stop)
-  const layer = layerCatalog({ modules: [modules].flat(), limits: { ...LIMITS, ...limits }, ...options })
-  const context = await Effect.runPromise(Layer.buildWithScope(Layer.provideMerge(layer, logger), scope))
+  const layer = layerCatalog({
+    modules: [modules].flat(),
+    limits: { ...LIMITS, ...limits },
+    ...options,
+  })
+  const context = await Effect.runPromise(
+    Layer.buildWithScope(Layer.provideMerge(layer, logger), scope),
+  )
   const run = Effect.runPromiseWith(context)
 
-  const connect = async (version, { view, principal, settings, capabilities = {}, clientOptions } = {}) => {
+  const connect = async (
+    version,
+    { view, principal, settings, capabilities = {}, clientOptions } = {},
+  ) => {
     const { transport, received, stdio } = makePipe()
     const ended = deferred()
     const server = McpServer.layerStdio(
-      serverOptions({ name: "test", version: "1.0.0", protocols: PROTOCOLS, ...settings }, { scopes: "checked", ...view }),
+      serverOptions(
+        { name: "test", version: "1.0.0", protocols: PROTOCOLS, ...settings },
+        { scopes: "checked", ...view },
+      ),
     ).pipe(
-      Layer.provide([stdio, Layer.succeed(Principal, principal), Layer.succeed(ClientEnded, Effect.promise(() => ended.promise))]),
+      Layer.provide([
+        stdio,
+        Layer.succeed(Principal, principal),
+        Layer.succeed(
+          ClientEnded,
+          Effect.promise(() => ended.promise),
+        ),
+      ]),
       Layer.fresh,
     )
     const fiber = Effect.runForkWith(context)(Layer.launch(server))
@@ -104,20 +151,34 @@ export const startCatalog = async (modules, { limits, ...options } = {}) => {
       { name: "tester", version: "1.0.0" },
       {
         capabilities,
-        ...(version === "2026-07-28" ? { versionNegotiation: { mode: { pin: version } } } : { supportedProtocolVersions: [version] }),
+        ...(version === "2026-07-28"
+          ? { versionNegotiation: { mode: { pin: version } } }
+          : { supportedProtocolVersions: [version] }),
         ...clientOptions,
       },
     )
     await client.connect(transport)
     let id = 1_000_000
     return Object.assign(client, {
-      call: (name, args = {}, requestOptions) => client.callTool({ name, arguments: args }, requestOptions),
+      call: (name, args = {}, requestOptions) =>
+        client.callTool({ name, arguments: args }, requestOptions),
       /** The parameters of each notification of this kind that the server has written. */
-      heard: (kind) => received.filter(({ method }) => method === `notifications/${kind}`).map(({ params }) => params),
+      heard: (kind) =>
+        received
+          .filter(({ method }) => method === `notifications/${kind}`)
+          .map(({ params }) => params),
       /** The whole response to a request as it is on the wire, with no help from the client. */
       raw: async (method, params = {}) => {
-        const envelope = { "io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": capabilities }
-        const request = { jsonrpc: "2.0", id: id++, method, params: version === "2026-07-28" ? { ...params, _meta: envelope } : params }
+        const envelope = {
+          "io.modelcontextprotocol/protocolVersion": version,
+          "io.modelcontextprotocol/clientCapabilities": capabilities,
+        }
+        const request = {
+          jsonrpc: "2.0",
+          id: id++,
+          method,
+          params: version === "2026-07-28" ? { ...params, _meta: envelope } : params,
+        }
         await transport.send(request)
         return until(() => received.find((message) => message.id === request.id))
       },

@@ -8,7 +8,7 @@ export const root = resolve(import.meta.dirname, "../..")
 export const cli = () => process.env.MCPGEN_CLI!
 
 /** Runs a program to its end, and never throws for its exit code. */
-export const run = (command, args, options = {}) =>
+export const run = (command: string, args: Array<string>, options = {}) =>
   new Promise<{ code: number; stdout: string; stderr: string }>((done) => {
     const settings = { maxBuffer: 1 << 28, ...options }
     const child = execFile(command, args, settings, (_error, stdout, stderr) =>
@@ -21,8 +21,8 @@ export const run = (command, args, options = {}) =>
 export const makeProject = (files: Record<string, string | Uint8Array> = {}) => {
   mkdirSync(join(root, ".tmp"), { recursive: true })
   const dir = mkdtempSync(join(root, ".tmp/project-"))
-  const node = (...args) => run(process.execPath, args, { cwd: dir })
-  const write = (path, content) => {
+  const node = (...args: Array<string>) => run(process.execPath, args, { cwd: dir })
+  const write = (path: string, content: string | Uint8Array) => {
     mkdirSync(dirname(join(dir, path)), { recursive: true })
     writeFileSync(join(dir, path), content)
   }
@@ -35,10 +35,11 @@ export const makeProject = (files: Record<string, string | Uint8Array> = {}) => 
   return {
     dir,
     write,
-    read: (path) => readFileSync(join(dir, path), "utf8"),
-    mcpgen: (...args) => node(cli(), ...args),
+    read: (path: string) => readFileSync(join(dir, path), "utf8"),
+    mcpgen: (...args: Array<string>) => node(cli(), ...args),
     tsc: () => node(join(root, "node_modules/typescript/bin/tsc")),
-    vitest: (...args) => node(join(root, "node_modules/vitest/vitest.mjs"), "run", ...args),
+    vitest: (...args: Array<string>) =>
+      node(join(root, "node_modules/vitest/vitest.mjs"), "run", ...args),
     remove: () => rmSync(dir, { recursive: true, force: true }),
   }
 }

@@ -11,6 +11,8 @@ import type * as Types from "./types.ts"
 
 export type * from "./types.ts"
 
+type Completions<Name extends string> = { readonly [Key in Name]?: CompletionHandler<Name> }
+
 export type Handlers = {
   readonly tools: {
     /** Stores a note under a name, in place of any note that had that name. */
@@ -30,12 +32,7 @@ export type Handlers = {
   }
   readonly prompts?: Readonly<Record<string, never>>
   readonly completions?: {
-    readonly note?: {
-      readonly name?: CompletionHandler<"name">
-    }
-    readonly rewrite?: {
-      readonly name?: CompletionHandler<"name" | "form">
-      readonly form?: CompletionHandler<"name" | "form">
-    }
+    readonly note?: Completions<"name">
+    readonly rewrite?: Completions<"name" | "form">
   }
 }

@@ -103,10 +103,12 @@ export const asksOf = ({ request: { caller }, call }: Invocation, ask: Ask): Ask
     uses.set(name, use)
     return use === 1 ? name : `${name}#${use}`
   }
-  const put = <A>(name: string, { request, read }: Question<A>) =>
+  const put = <A>(name: string, question: Question<A>) =>
     call.pending(
       Effect.gen(function* () {
         const key = numbered(name)
+        // As the JSON that it becomes, so that an option may be `undefined`.
+        const request: McpSchema.McpInputRequest = JSON.parse(JSON.stringify(question.request))
         Result.getOrThrowWith(
           decodeInput(PARAMS[request.method], request.params),
           (problem) => new TypeError(`MCP does not allow the question "${key}": ${problem}`),
@@ -118,7 +120,7 @@ export const asksOf = ({ request: { caller }, call }: Invocation, ask: Ask): Ask
             : `This needs "${missing}" from a client, and a Toolkit has no client.`
           return yield* new AskError({ reason: "unsupported", message, key, request })
         }
-        const answer = read(yield* ask(key, request))
+        const answer = question.read(yield* ask(key, request))
         if (Result.isSuccess(answer)) return answer.success
         const message = `The client's answer to "${key}" is invalid: ${answer.failure}`
         return yield* new AskError({ reason: "invalidAnswer", message, key, request })

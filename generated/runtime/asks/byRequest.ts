@@ -60,12 +60,14 @@ export const askByRequest =
           ? fail("unsupported", `MCP ${error.protocolVersion} cannot carry this question`)
           : fail("unanswered", "it sent an error"),
       ),
+      // The question has been checked, and Effect's client dies of an answer that it cannot decode.
+      Effect.catchDefect(() => fail("invalidAnswer", "what it sent is malformed")),
     )
     return call.offTheClock(
       Effect.raceAllFirst([
         Effect.andThen(
           ClientEnded.use((ended) => ended),
-          fail("unanswered", "it has disconnected"),
+          fail("unanswered", "the connection is closing"),
         ),
         Effect.andThen(Effect.sleep(ANSWER_WITHIN_MS), fail("unanswered", "its time ran out")),
         answered,

@@ -13,26 +13,36 @@ const bytesOf = (binary: Binary): Uint8Array =>
 
 export const textBlock = (text: string): McpSchema.ContentBlock => ({ type: "text", text })
 
-export const toPart = (part: ResourcePart & { readonly uri: string }): Part =>
-  "text" in part
-    ? McpSchema.TextResourceContents.make(part)
-    : McpSchema.BlobResourceContents.make({ ...part, blob: bytesOf(part.blob) })
+/** Effect refuses a field that is `undefined`, and only once it is too late to say which. */
+const asJson = <A>(fields: A): A => JSON.parse(JSON.stringify(fields))
+
+export const toPart = (part: ResourcePart & { readonly uri: string }): Part => {
+  const fields = asJson({ uri: part.uri, mimeType: part.mimeType, _meta: part._meta })
+  return "text" in part
+    ? McpSchema.TextResourceContents.make({ ...fields, text: part.text })
+    : McpSchema.BlobResourceContents.make({ ...fields, blob: bytesOf(part.blob) })
+}
 
 export const toBlock = (block: string | ContentBlock): McpSchema.ContentBlock => {
   if (typeof block === "string") return textBlock(block)
   switch (block?.type) {
     case "text":
-      return McpSchema.TextContent.make(block)
+      return McpSchema.TextContent.make(asJson(block))
     case "image":
-      return McpSchema.ImageContent.make({ ...block, type: "image", data: bytesOf(block.data) })
-    case "audio":
-      return McpSchema.AudioContent.make({ ...block, type: "audio", data: bytesOf(block.data) })
-    case "resource":
-      return McpSchema.EmbeddedResource.make({ ...block, resource: toPart(block.resource) })
+    case "audio": {
+      const { data, ...fields } = block
+      return McpSchema.ContentBlock.make({ ...asJson(fields), data: bytesOf(data) })
+    }
+    case "resource": {
+      const { resource, ...fields } = block
+      return McpSchema.EmbeddedResource.make({ ...asJson(fields), resource: toPart(resource) })
+    }
     case "resource_link":
-      return McpSchema.ResourceLink.make(block)
+      return McpSchema.ResourceLink.make(asJson(block))
     default:
-      throw new TypeError("The handler gave neither a string nor a content block.")
+      throw new TypeError(
+        "The handler gave neither a string nor a content block. Return blocks as they are, with no { content } around them; a tool that returns an object needs an outputSchema.",
+      )
   }
 }
 

@@ -18,15 +18,18 @@ export const variableNames = (entry: Completable): ReadonlyArray<string> =>
 
 const Suggestions = Schema.Array(Schema.String)
 
-/** From its handler, or else from its `enum`. `given` holds the other arguments so far. */
+export interface Variable {
+  readonly name: string
+  readonly typed: string
+  /** The other arguments so far. */
+  readonly given: Readonly<Record<string, string>>
+}
+
+/** From its handler, or else from its `enum`. */
 export const complete = (
   request: CallRequest,
   entry: Completable,
-  variable: {
-    readonly name: string
-    readonly typed: string
-    readonly given: Readonly<Record<string, string>>
-  },
+  variable: Variable,
 ): Effect.Effect<ReadonlyArray<string>, Cut> => {
   const handler = ownValue(entry.completers, variable.name)
   if (handler === undefined) {

@@ -3,12 +3,16 @@
 /** Gives a prompt's messages, from the manifest or from its handler, with resources embedded. */
 import * as McpSchema from "effect/ai/McpSchema"
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import type * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
 import { asksOf } from "../asks/asks.ts"
 import type { EntryOf } from "../catalog/entries.ts"
 import type { FixedMessage, TextParts } from "../descriptors.ts"
 import type { Message } from "../handlers/content.ts"
 import { AskError, CallError } from "../handlers/errors.ts"
 import { ownValue } from "../json.ts"
+import { decodeInput } from "../schema/decode.ts"
 import { toBlock } from "./blocks.ts"
 import { type Arguments, callHandler, decodeArguments, withMiddleware } from "./invoke.ts"
 import type { CallRequest } from "./request.ts"
@@ -60,6 +64,22 @@ const messagesOf = (answer: unknown): ReadonlyArray<Message> => {
   throw new TypeError("The handler gave neither a string nor a list of messages.")
 }
 
+/** A form sends a field that is left blank as "". Where that cannot be a value, it is none. */
+const decodeFilled = (
+  entry: EntryOf["prompt"],
+  schema: Schema.Constraint,
+  sent: Readonly<Record<string, string>>,
+) => {
+  const blanks = (entry.descriptor.arguments ?? [])
+    .filter(({ name, required }) => !required && ownValue(sent, name) === "")
+    .map(({ name }) => name)
+  const filled = Struct.omit(sent, blanks)
+  const meant = blanks.filter((name) =>
+    Result.isSuccess(decodeInput(schema, { ...filled, [name]: "" })),
+  )
+  return decodeArguments(schema, { ...filled, ...Struct.pick(sent, meant) })
+}
+
 export const getPrompt = (
   request: CallRequest,
   entry: EntryOf["prompt"],
@@ -69,7 +89,7 @@ export const getPrompt = (
     { entry },
     Effect.fnUntraced(function* (call) {
       const ask = yield* request.openAsks(call, entry, sent)
-      const args = entry.parameters ? yield* decodeArguments(yield* entry.parameters, sent) : {}
+      const args = entry.parameters ? yield* decodeFilled(entry, yield* entry.parameters, sent) : {}
       const invocation = { request, entry, call }
       const fixed = entry.definition.messages
       const fromHandler = () =>

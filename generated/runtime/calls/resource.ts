@@ -3,7 +3,7 @@
 /** Finds the resource or the templates that a URI names, and reads it. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import type { Entries, Entry, EntryOf } from "../catalog/entries.ts"
+import { type Entries, type Entry, type EntryOf, isCurrent } from "../catalog/entries.ts"
 import { Contents, type ResourcePart } from "../handlers/content.ts"
 import { NotFound } from "../handlers/errors.ts"
 import type { ResourceContext } from "../handlers/types.ts"
@@ -71,7 +71,7 @@ const read = (
           onSuccess: (answer) =>
             Effect.succeed(
               partsOf(answer, mimeType).map((part) =>
-                toPart({ uri, ...(mimeType && { mimeType }), ...part }),
+                toPart({ ...part, uri: part.uri ?? uri, mimeType: part.mimeType ?? mimeType }),
               ),
             ),
           onFailure: (error) =>
@@ -99,6 +99,9 @@ export const readResource = Effect.fnUntraced(function* (
     const variables = yield* Effect.result(variablesOf(candidate))
     if (Result.isFailure(variables)) continue
     if (!(yield* request.allows(candidate.entry))) break
+    // Its module may have been replaced while its schema loaded, or a hook decided.
+    if (!isCurrent(request.serving.entries(), candidate.entry))
+      return yield* readResource(request, uri, nested)
     const parts = yield* Effect.catchTag(
       read(request, candidate.entry, uri, variables.success, nested),
       "NotFound",

@@ -8,9 +8,13 @@ import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import { CallError, type InputNeeded } from "../handlers/errors.ts"
 import { type Pending, pending } from "../handlers/pending.ts"
+import { makeController } from "./signal.ts"
 
 /** Why a call is answered before its handler has ended. */
 export type Cut = CallError | InputNeeded
+
+/** Hears when a call begins to wait for its client, and when it goes on. */
+type OnWaiting = (call: RunningCall, isWaiting: boolean) => void
 
 /** `setTimeout` fires at once when given more. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1
@@ -18,6 +22,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1
 export class RunningCall {
   readonly context: Context.Context<never>
   readonly #timeoutMs: number
+  readonly #onWaiting: OnWaiting
   /** Gives the caller its answer; cleared once it has. */
   #answer: ((exit: Exit.Exit<unknown, unknown>) => void) | undefined
   readonly #fibers = new Set<Fiber.Fiber<unknown, unknown>>()
@@ -28,7 +33,8 @@ export class RunningCall {
   #countingSince = 0
   #openAsks = 0
 
-  constructor(context: Context.Context<never>, timeoutMs: number) {
+  constructor(context: Context.Context<never>, timeoutMs: number, onWaiting: OnWaiting) {
+    this.#onWaiting = onWaiting
     this.context = context
     this.#timeoutMs = timeoutMs
     this.#remainingMs = Math.min(timeoutMs, LONGEST_TIMER_MS)
@@ -36,7 +42,7 @@ export class RunningCall {
 
   /** Made on demand: most calls never look at it. */
   get signal(): AbortSignal {
-    return (this.#controller ??= new AbortController()).signal
+    return this.#ownController().signal
   }
 
   get isAnswered(): boolean {
@@ -92,20 +98,28 @@ export class RunningCall {
   /** Stops the clock while the client, and perhaps a person, is asked. */
   offTheClock<A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E> {
     const pause = Effect.sync(() => {
-      this.#openAsks++
+      if (++this.#openAsks === 1) this.#onWaiting(this, true)
       if (this.#timer === undefined) return
       this.#remainingMs -= performance.now() - this.#countingSince
       this.#stopTimer()
     })
     const resume = Effect.sync(() => {
-      this.#openAsks--
+      if (--this.#openAsks === 0) this.#onWaiting(this, false)
       this.#count()
     })
     return Effect.acquireUseRelease(
       pause,
-      () => effect,
+      () => (this.isAnswered ? Effect.interrupt : effect),
       () => resume,
     )
+  }
+
+  #ownController(): AbortController {
+    return (this.#controller ??= makeController((fault) =>
+      Effect.runForkWith(this.context)(
+        Effect.logError("A listener of ctx.signal failed", Cause.die(fault)),
+      ),
+    ))
   }
 
   #count(): void {
@@ -139,7 +153,7 @@ export class RunningCall {
     if (answer === undefined) return
     this.#answer = undefined
     this.#stopTimer()
-    if (abortReason) (this.#controller ??= new AbortController()).abort(abortReason)
+    if (abortReason) this.#ownController().abort(abortReason)
     for (const fiber of this.#fibers) fiber.interruptUnsafe()
     answer(exit)
   }

@@ -45,7 +45,13 @@ const scrub = <A, E>(entry: EntryInfo, exit: Exit.Exit<A, E>): Effect.Effect<A, 
     return timedOut ? Effect.andThen(logFor(entry)(Effect.logWarning(error.message)), exit) : exit
   }
   const message = `The ${NOUNS[entry.kind]} failed because of an internal error.`
-  return Effect.logError("A handler failed", exit.cause).pipe(
+  const isThrownFailure = exit.cause.reasons.some(
+    (reason) => Cause.isDieReason(reason) && Exit.isExit(reason.defect),
+  )
+  const summary = isThrownFailure
+    ? "A handler threw ctx.fail() or ctx.notFound(), which it must return"
+    : "A handler failed"
+  return Effect.logError(summary, exit.cause).pipe(
     logFor(entry),
     Effect.andThen(new CallError({ reason: "defect", message })),
   )
@@ -61,7 +67,15 @@ export class Supervisor {
   limits: Limits
   /** A call leaves at its answer, so that a handler that ignores its signal holds no place. */
   readonly #unanswered = new Set<RunningCall>()
+  /** Those of them that wait for a person have a bound of their own, and keep no other call out. */
+  readonly #waiting = new Set<RunningCall>()
   #draining = false
+
+  readonly #onWaiting = (call: RunningCall, isWaiting: boolean): void => {
+    if (!isWaiting) this.#waiting.delete(call)
+    else if (this.#waiting.size >= this.limits.concurrency) call.cut(BUSY)
+    else if (!call.isAnswered) this.#waiting.add(call)
+  }
 
   constructor(limits: Limits) {
     this.limits = limits
@@ -73,12 +87,14 @@ export class Supervisor {
   ): Effect.Effect<A, E | Cut> {
     return Effect.withFiber(({ context }) => {
       if (!nested && this.#draining) return Effect.fail(DRAINING)
-      if (!nested && this.#unanswered.size >= this.limits.concurrency) return Effect.fail(BUSY)
+      const working = this.#unanswered.size - this.#waiting.size
+      if (!nested && working >= this.limits.concurrency) return Effect.fail(BUSY)
       const { services, calls } = entry.owner
       return Effect.callback<A, E | Cut>((resume) => {
         const call = new RunningCall(
           services ? Context.merge(context, services) : context,
           timeoutMs ?? this.limits.timeoutMs,
+          this.#onWaiting,
         )
         let cancelled = false
         if (!nested) this.#unanswered.add(call)
@@ -87,6 +103,7 @@ export class Supervisor {
           Effect.suspend(() => body(call)),
           (exit) => {
             this.#unanswered.delete(call)
+            this.#waiting.delete(call)
             if (!cancelled) resume(scrub(entry, exit))
           },
           () => calls.delete(call),

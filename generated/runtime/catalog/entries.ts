@@ -83,7 +83,7 @@ export const entriesOf = ({ definition, handlers }: Module, owner: CallOwner): A
       descriptor: of.descriptor as D["descriptor"],
       definition: of,
       owner,
-      handler: typeof handler === "function" ? handler : undefined,
+      handler: typeof handler === "function" ? handler.bind(handlers[section]) : undefined,
     }
   }
   const variablesOf = (of: TemplateEntry | PromptEntry): WithVariables => ({
@@ -120,6 +120,9 @@ export const entriesOf = ({ definition, handlers }: Module, owner: CallOwner): A
     })),
   ]
 }
+
+export const isCurrent = (entries: Entries, entry: Entry): boolean =>
+  entries[entry.kind].get(entry.key) === entry
 
 export const lacksHandler = (entry: Entry): boolean =>
   entry.handler === undefined &&

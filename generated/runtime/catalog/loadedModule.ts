@@ -43,6 +43,9 @@ const loadError = (name: string, cause: Cause.Cause<unknown>): LoadError => {
 
 const startIn = Effect.fnUntraced(function* (scope: Scope.Scope, module: Module, host: ModuleHost) {
   const { name } = module.definition
+  // `serve` runs a handlers file without checking its types.
+  if (!module.handlers)
+    return yield* Effect.fail(new Error("its handlers file has no default export"))
   const calls = new Set<RunningCall>()
   const services =
     module.layer && (yield* Layer.buildWithMemoMap(module.layer, host.memoMap, scope))
@@ -70,8 +73,9 @@ export const startModule = Effect.fnUntraced(function* (
 ): Effect.fn.Return<LoadedModule, LoadError> {
   const { name } = module.definition
   const scope = yield* Scope.fork(host.scope)
-  const release = Effect.catchCause(Scope.close(scope, Exit.void), (cause) =>
-    Effect.logError(`The module "${name}" failed to release its services`, cause),
+  const release = Effect.catchCause(
+    Effect.uninterruptible(Scope.close(scope, Exit.void)),
+    (cause) => Effect.logError(`The module "${name}" failed to release its services`, cause),
   )
   const { calls, entries } = yield* startIn(scope, module, host).pipe(
     Effect.onError(() => release),

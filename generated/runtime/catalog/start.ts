@@ -4,7 +4,7 @@
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
-import { fromAnswer } from "../handlers/answer.ts"
+import { fromAnswer, isEffectStyle } from "../handlers/answer.ts"
 import type { Start } from "../handlers/hooks.ts"
 import { Outbox } from "../handlers/outbox.ts"
 import { type Announcer, notifierOf } from "./changes.ts"
@@ -15,14 +15,15 @@ const logFailure = Effect.catchCause((cause) =>
 
 /** The hook lasts as long as the scope. When it fails, the server goes on without it. */
 export const runStart = Effect.fnUntraced(function* (start: Start, announce: Announcer) {
-  const scope = yield* Effect.scope
+  // Forked first, so that it closes after the signal has fired.
+  const scope = yield* Scope.fork(yield* Effect.scope)
   const outbox = new Outbox(yield* Effect.context())
   const controller = new AbortController()
   const server = { signal: controller.signal, ...notifierOf(outbox, announce) }
   const started = outbox.run<void | (() => unknown), unknown>(() => {
     const answer = start(server)
     // What an Effect acquires or forks is kept until the server stops.
-    return Effect.isEffect(answer) ? Scope.provide(answer, scope) : answer
+    return Effect.isEffect(answer) && isEffectStyle(answer) ? Scope.provide(answer, scope) : answer
   })
   yield* started.pipe(
     Effect.tap((stop) =>

@@ -34,9 +34,9 @@ const settle = (answer: unknown): Effect.Effect<unknown, unknown> => {
     : Effect.succeed(answer)
 }
 
-/** `ctx.fail` and `ctx.notFound` give an Effect that is already over, also in a plain function. */
+/** A plain function can return an Effect too: that of `ctx.fail`, which is over, or a `Pending`. */
 export const isEffectStyle = (answer: unknown): boolean =>
-  Effect.isEffect(answer) && !Exit.isExit(answer)
+  Effect.isEffect(answer) && !Exit.isExit(answer) && !Predicate.isPromiseLike(answer)
 
 /** Runs the author's function in whichever style it has. What it throws is a defect. */
 export const fromAnswer = <A, E = never>(

@@ -11,19 +11,21 @@ type Meta = Readonly<Record<string, unknown>>
 export type Role = "user" | "assistant"
 
 interface Annotated {
-  readonly annotations?: {
-    readonly audience?: ReadonlyArray<Role>
-    readonly priority?: number
-    readonly lastModified?: string
-  }
-  readonly _meta?: Meta
+  readonly annotations?:
+    | {
+        readonly audience?: ReadonlyArray<Role> | undefined
+        readonly priority?: number | undefined
+        readonly lastModified?: string | undefined
+      }
+    | undefined
+  readonly _meta?: Meta | undefined
 }
 
 /** One part of a resource. `uri` and `mimeType` default to those of the resource that is read. */
 export type ResourcePart = {
-  readonly uri?: string
-  readonly mimeType?: string
-  readonly _meta?: Meta
+  readonly uri?: string | undefined
+  readonly mimeType?: string | undefined
+  readonly _meta?: Meta | undefined
 } & ({ readonly text: string } | { readonly blob: Binary })
 
 export interface TextBlock extends Annotated {
@@ -46,11 +48,11 @@ export interface LinkBlock extends Annotated {
   readonly type: "resource_link"
   readonly uri: string
   readonly name: string
-  readonly title?: string
-  readonly description?: string
-  readonly mimeType?: string
-  readonly size?: number
-  readonly icons?: ReadonlyArray<Icon>
+  readonly title?: string | undefined
+  readonly description?: string | undefined
+  readonly mimeType?: string | undefined
+  readonly size?: number | undefined
+  readonly icons?: ReadonlyArray<Icon> | undefined
 }
 
 export type ContentBlock = TextBlock | MediaBlock | ResourceBlock | LinkBlock

@@ -54,10 +54,15 @@ export type Elicited<Fields> =
 
 type SamplingBlock = TextBlock | MediaBlock | (JsonObject & { type: "tool_use" | "tool_result" })
 
-export interface SampleRequest extends Omit<
+type SampleOptions = Omit<
   typeof McpSchema.CreateMessage.payloadSchema.Encoded,
-  "messages"
-> {
+  "messages" | "maxTokens"
+>
+
+export type SampleRequest = {
+  readonly [Key in keyof SampleOptions]?: SampleOptions[Key] | undefined
+} & {
+  readonly maxTokens: number
   /** A string is one message from the user. */
   readonly messages:
     | string
@@ -77,11 +82,11 @@ export interface Asks {
   readonly elicit: {
     <const F extends Form>(
       key: string,
-      request: { readonly message: string; readonly requestedSchema: F },
+      request: { readonly mode?: "form"; readonly message: string; readonly requestedSchema: F },
     ): Pending<Elicited<FormContent<F>>, AskError>
     (
       key: string,
-      request: { readonly message: string; readonly url: string },
+      request: { readonly mode?: "url"; readonly message: string; readonly url: string },
     ): Pending<Elicited<undefined>, AskError>
   }
   readonly sample: (key: string, request: SampleRequest) => Pending<Sampled, AskError>
@@ -109,8 +114,12 @@ export interface CompletionContext<Name extends string = string> extends Handler
   readonly arguments: Readonly<Partial<Record<Name, string>>>
 }
 
-/** Any object that is not a promise or an Effect, whose failures would then go unchecked. */
-type DataObject = object & { readonly then?: never; readonly [Effect.TypeId]?: never }
+/** Not a promise or an Effect, whose failures would go unchecked, nor a Map, whose JSON is `{}`. */
+type DataObject = object & {
+  readonly [Symbol.toStringTag]?: never
+  readonly then?: never
+  readonly [Effect.TypeId]?: never
+}
 
 /** Text, bytes, several parts, or a value that is sent as JSON. */
 export type ResourceValue =
@@ -118,6 +127,8 @@ export type ResourceValue =
   | number
   | boolean
   | null
+  | Uint8Array
+  | ArrayBuffer
   | DataObject
   | Readonly<Record<string, unknown>>
 

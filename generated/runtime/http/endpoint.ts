@@ -19,8 +19,8 @@ import { type Refusal, refusal, unavailable } from "./refusal.ts"
 import type { Notification, Session } from "./session.ts"
 import { SESSION_HEADER } from "./sessions.ts"
 
-/** A session keeps what its `initialize` said. */
-const MAX_INITIALIZE_BYTES = 32 * 1024
+/** Of an `initialize` or a `subscriptions/listen`, which the server keeps for a long time. */
+const MAX_KEPT_BYTES = 32 * 1024
 
 /** `x-accel-buffering` makes nginx pass each event on at once. */
 const STREAM_HEADERS = { "cache-control": "no-cache, no-transform", "x-accel-buffering": "no" }
@@ -69,16 +69,19 @@ export const makeEndpoint = (parts: EndpointParts): Handler<Services> => {
     })
 
   const post: Method = Effect.fnUntraced(function* (request, principal, session) {
-    if (session) yield* sessions.hold(session)
     const body = yield* readBody(request)
+    if (session) yield* sessions.hold(session)
     const denied = guard.permit(request, principal, body)
     if (denied) return denied
     const method = body.messages[0]?.method
-    if (method === "initialize" && body.size > MAX_INITIALIZE_BYTES) {
-      const message = `initialize is larger than ${MAX_INITIALIZE_BYTES} bytes`
-      return refusal(413, message, { id: body.id })
+    const isListen = method === "subscriptions/listen"
+    if ((isListen || method === "initialize") && body.size > MAX_KEPT_BYTES) {
+      return refusal(413, `${method} is larger than ${MAX_KEPT_BYTES} bytes`, { id: body.id })
     }
-    const ended = method === "subscriptions/listen" ? streamEnd(principal) : closing
+    if (isListen && !(yield* sessions.admitListen)) {
+      return unavailable("The server is busy: too many clients are listening")
+    }
+    const ended = isListen ? streamEnd(principal) : closing
     const response = yield* Effect.updateContext(answer, (context: Context.Context<Services>) =>
       context.pipe(
         Context.add(HttpServerRequest, vetted(request, body.text)),

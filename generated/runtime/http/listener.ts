@@ -40,15 +40,12 @@ const listen = (server: Server, { host, port }: Address): Effect.Effect<number, 
     })
   })
 
-/** `stop` frees the port at once, so that a proxy moves on to another replica. */
-const makeDrainingServer = (handle: RequestListener) => {
+/** `whenIdle` completes when no response is open, whatever connections are. */
+const makeServer = (handle: RequestListener) => {
   const idle = Latch.makeUnsafe(true)
   let running = 0
   const finish = (): void => void (--running === 0 && idle.openUnsafe())
   const server = createServer(TIMEOUTS, (request, response) => {
-    if (!server.listening) {
-      return void response.writeHead(503, { connection: "close", "retry-after": "1" }).end()
-    }
     running++
     idle.closeUnsafe()
     response.on("close", finish)
@@ -65,13 +62,20 @@ export const layerListener = (
     Listener,
     Effect.gen(function* () {
       const router = yield* HttpRouter.make
-      const { http, beginClosing } = yield* addRoutes(router, options)
+      const host = isIPv6(address.host) ? `[${address.host}]` : address.host
+      // The URLs in the log must work.
+      const allowedHosts = [host, ...(options.http.allowedHosts ?? [])]
+      const { paths, beginClosing } = yield* addRoutes(router, {
+        ...options,
+        http: { ...options.http, allowedHosts },
+      })
       const scope = yield* Scope.fork(yield* Effect.scope, "parallel")
       const handle = yield* NodeHttpServer.makeHandler(router.asHttpEffect(), { scope })
-      const { server, whenIdle } = makeDrainingServer(handle)
+      const { server, whenIdle } = makeServer(handle)
 
       const port = yield* Effect.acquireRelease(listen(server, address), () =>
         Effect.gen(function* () {
+          // At once, so that a proxy moves on to another replica.
           server.close()
           yield* beginClosing
           yield* Effect.timeoutOption(whenIdle, options.settings.limits.drainMs + LAST_WORDS_MS)
@@ -79,12 +83,11 @@ export const layerListener = (
         }),
       )
 
-      const host = isIPv6(address.host) ? `[${address.host}]` : address.host
-      const urls = http.endpoints.map(({ path }) => `http://${host}:${port}${path}`)
+      const urls = paths.map((path) => `http://${host}:${port}${path}`)
       for (const url of urls) yield* Effect.logInfo(`Listening on ${url}`)
-      if (!isLoopback(host.toLowerCase()) && !http.allowedHosts?.length) {
+      if (!isLoopback(host.toLowerCase()) && allowedHosts.length === 1) {
         yield* Effect.logWarning(
-          "Only requests for localhost are answered. List this server's names in http.allowedHosts.",
+          `Only requests for ${host} or localhost are answered. List other names in http.allowedHosts.`,
         )
       }
       return { urls }

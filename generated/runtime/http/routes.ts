@@ -8,18 +8,18 @@ import * as Latch from "effect/Latch"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import type { Catalog } from "../catalog/catalog.ts"
-import type { HttpSettings } from "../settings.ts"
 import { type Handler, makeEdge } from "./edge.ts"
 import { makeEndpoint } from "./endpoint.ts"
 import { expandEnvironment } from "./environment.ts"
 import { makeGuards } from "./guard.ts"
 import { type HttpOptions, StartError } from "./options.ts"
 import { makeProtocol } from "./protocol.ts"
+import { unavailable } from "./refusal.ts"
 
 export interface Routes {
-  /** With the environment's values in place. */
-  readonly http: HttpSettings
-  /** Ends every stream and every wait for a client, so that only calls are left to finish. */
+  /** Of the endpoints, with the environment's values in place. */
+  readonly paths: ReadonlyArray<string>
+  /** Refuses new requests, and ends every stream and wait for a client: only calls are left. */
   readonly beginClosing: Effect.Effect<void>
 }
 
@@ -33,6 +33,8 @@ const healthy = HttpServerResponse.jsonUnsafe(
   { headers: { "cache-control": "no-store" } },
 )
 
+const stopping = Effect.succeed(unavailable("The server is shutting down"))
+
 export const addRoutes = Effect.fnUntraced(function* (
   router: HttpRouter.HttpRouter,
   given: HttpOptions,
@@ -42,6 +44,10 @@ export const addRoutes = Effect.fnUntraced(function* (
   const edge = yield* makeEdge(http)
   const makeGuard = yield* makeGuards(options)
   const closing = Latch.makeUnsafe()
+  const untilClosing =
+    <R>(handler: Handler<R>): Handler<R> =>
+    (request) =>
+      closing.isOpen() ? stopping : handler(request)
 
   const taken = new Set<string>()
   const claim = (path: string): Effect.Effect<`/${string}`, StartError> => {
@@ -56,7 +62,11 @@ export const addRoutes = Effect.fnUntraced(function* (
   }
 
   // Outside the edge: a probe names the machine by its address.
-  yield* router.add("GET", yield* claim(http.healthPath), healthy)
+  yield* router.add(
+    "GET",
+    yield* claim(http.healthPath),
+    untilClosing(() => Effect.succeed(healthy)),
+  )
 
   const documents = new Map<string, Handler>()
   for (const endpoint of http.endpoints) {
@@ -64,7 +74,7 @@ export const addRoutes = Effect.fnUntraced(function* (
     const protocol = yield* makeProtocol(endpoint, options)
     const guard = yield* makeGuard(endpoint, protocol.view)
     const handler = makeEndpoint({ ...options, protocol, guard, closing: closing.await })
-    yield* router.add("*", path, edge(handler))
+    yield* router.add("*", path, edge(untilClosing(handler)))
     for (const [at, document] of guard.documents)
       if (!documents.has(at)) documents.set(at, document)
   }
@@ -72,7 +82,7 @@ export const addRoutes = Effect.fnUntraced(function* (
 
   const beginClosing = Effect.asVoid(closing.open)
   yield* Effect.addFinalizer(() => beginClosing)
-  return { http, beginClosing }
+  return { paths: http.endpoints.map(({ path }) => path), beginClosing }
 })
 
 export const layerRoutes = (

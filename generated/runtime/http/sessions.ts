@@ -20,6 +20,8 @@ export interface Sessions {
   /** False when every other session has a request running, and this one had to go. */
   readonly add: (id: string, owner: string | undefined) => Effect.Effect<boolean>
   readonly end: (session: Session) => Effect.Effect<void>
+  /** Counts a `subscriptions/listen` until its response has ended. False when there are too many. */
+  readonly admitListen: Effect.Effect<boolean, never, Scope.Scope>
   readonly streams: SessionStreams
 }
 
@@ -47,6 +49,7 @@ export const makeSessions = Effect.fnUntraced(function* (
   release: (id: string) => Effect.Effect<void>,
 ): Effect.fn.Return<Sessions, never, Scope.Scope> {
   const sessions = new Map<string, Session>()
+  let listens = 0
 
   const hasExpired = (session: Session): boolean =>
     session.running === 0 && !session.isStreaming && performance.now() - session.lastUsed > idleMs
@@ -91,6 +94,10 @@ export const makeSessions = Effect.fnUntraced(function* (
         return Effect.as(evicted ? end(evicted) : Effect.void, evicted !== session)
       }),
     end,
+    admitListen: Effect.acquireRelease(
+      Effect.sync(() => ++listens <= max),
+      () => Effect.sync(() => listens--),
+    ),
     streams: {
       subscribe: (uri) =>
         Effect.flatMap(ofRequest, (session) => session?.subscribe(uri) ?? Effect.void),

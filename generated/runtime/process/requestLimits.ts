@@ -43,12 +43,22 @@ export class MessageScanner {
 
   /** The id to answer a refusal to. Clients often write it last, after the oversized part. */
   requestId(): RequestId {
+    const { id, method } = this.envelope()
+    return method === undefined ? null : id
+  }
+
+  /** The id of the server's own request, when the message is the client's answer to one. */
+  answeredId(): RequestId {
+    const { id, method } = this.envelope()
+    return method === undefined ? id : null
+  }
+
+  private envelope(): { readonly id: RequestId; readonly method?: unknown } {
     try {
       const { id, method } = JSON.parse(new TextDecoder().decode(Uint8Array.from(this.outline)))
-      const isRequest = method !== undefined && (typeof id === "string" || typeof id === "number")
-      return isRequest ? id : null
+      return { id: typeof id === "string" || typeof id === "number" ? id : null, method }
     } catch {
-      return null
+      return { id: null }
     }
   }
 }

@@ -4,7 +4,7 @@
 import * as Effect from "effect/Effect"
 import type { Serving } from "../catalog/catalog.ts"
 import { type Entry, infoOf } from "../catalog/entries.ts"
-import { fromAnswer } from "../handlers/answer.ts"
+import { type Answer, fromAnswer } from "../handlers/answer.ts"
 import type { Caller } from "../handlers/hooks.ts"
 import { hasScopes } from "../handlers/principal.ts"
 
@@ -26,6 +26,23 @@ export interface Access {
   readonly allows: (entry: Entry, caller: Caller) => Effect.Effect<boolean>
 }
 
+/** A hook that throws, or takes too long, fails the request. One that answers at once needs no timer. */
+const decide = (hook: () => Answer<boolean>, timeoutMs: number): Effect.Effect<boolean> =>
+  Effect.suspend(() => {
+    const answer = hook()
+    if (typeof answer === "boolean") return Effect.succeed(answer)
+    return Effect.timeoutOrElse(
+      Effect.map(
+        fromAnswer(() => answer),
+        Boolean,
+      ),
+      {
+        duration: timeoutMs,
+        orElse: () => Effect.die(new Error(`The visible hook gave no answer in ${timeoutMs} ms.`)),
+      },
+    )
+  })
+
 export const makeAccess = (serving: Serving, { modules, scopes }: AccessRules): Access => {
   const hasModule = (name: string) => modules?.includes(name) ?? true
   const serves = (entry: Entry) => hasModule(entry.module)
@@ -42,10 +59,7 @@ export const makeAccess = (serving: Serving, { modules, scopes }: AccessRules): 
       const inScope =
         offers(entry) && (scopes !== "checked" || hasScopes(caller.principal, entry.scopes))
       return inScope && visible
-        ? Effect.map(
-            fromAnswer(() => visible(infoOf(entry), caller)),
-            Boolean,
-          )
+        ? decide(() => visible(infoOf(entry), caller), serving.supervisor.limits.timeoutMs)
         : Effect.succeed(inScope)
     },
   }

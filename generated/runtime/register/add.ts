@@ -42,11 +42,15 @@ const completionsOf = (
       name,
       (typed: string, context: Given) =>
         answering(attachment, (request) =>
-          answerCompletion(request, request.serving.entries()[kind].get(key), {
-            name,
-            typed,
-            given: context?.arguments ?? {},
-          }),
+          answerCompletion(
+            request,
+            { kind, key },
+            {
+              name,
+              typed,
+              given: context?.arguments ?? {},
+            },
+          ),
         ),
     ]),
   )

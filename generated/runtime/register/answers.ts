@@ -4,7 +4,7 @@
 import * as McpSchema from "effect/ai/McpSchema"
 import * as Effect from "effect/Effect"
 import { downgrade, textBlock } from "../calls/blocks.ts"
-import { type Completable, complete } from "../calls/completion.ts"
+import { type Completable, complete, type Variable } from "../calls/completion.ts"
 import { getPrompt } from "../calls/prompt.ts"
 import type { CallRequest } from "../calls/request.ts"
 import { readResource } from "../calls/resource.ts"
@@ -89,10 +89,11 @@ export const answerTool = (
   const entry = request.serving.entries().tool.get(name)
   if (!entry || !request.serves(entry)) return invalidParams(`Tool '${name}' not found`)
   return Effect.matchEffect(callTool(request, entry, sent), {
-    onSuccess: (result) =>
+    onSuccess: ({ content, structuredContent }) =>
       Effect.succeed({
-        ...result,
-        content: result.content.map((block) => downgrade(block, versionOf(request))),
+        content: content.map((block) => downgrade(block, versionOf(request))),
+        structuredContent,
+        isError: false,
       }),
     onFailure: (error): ReturnType<typeof answerTool> => {
       const required = inputRequired(request, error)
@@ -136,13 +137,15 @@ export const answerPrompt = (
 
 export const answerCompletion = Effect.fnUntraced(function* (
   request: CallRequest,
-  entry: Completable | undefined,
-  variable: Parameters<typeof complete>[2],
+  { kind, key }: Pick<Completable, "kind" | "key">,
+  variable: Variable,
 ) {
+  const find = () => request.serving.entries()[kind].get(key)
+  const asked = find()
+  // Found again, since its module may have been replaced while a hook decided.
+  const entry = asked && (yield* request.allows(asked)) && find()
   // Effect keeps the completions of an entry that is withdrawn, and these are its words for none.
-  if (!entry || !(yield* request.allows(entry))) {
-    return yield* invalidParams("Unknown completion reference or argument")
-  }
+  if (!entry) return yield* invalidParams("Unknown completion reference or argument")
   const values = yield* Effect.catch(complete(request, entry, variable), protocolError)
   return { completion: { values, total: values.length } }
 })

@@ -5,8 +5,10 @@
  * adapter installs them, which Effect leaves untyped; the amendments see only wire messages.
  */
 import * as McpProtocol from "effect/ai/McpProtocol"
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import * as Record from "effect/Record"
 import type * as Rpc from "effect/rpc/Rpc"
 import * as RpcGroup from "effect/rpc/RpcGroup"
 import * as Schema from "effect/Schema"
@@ -51,15 +53,16 @@ const handshake = (view: ServedView["Service"], { title }: ServerSettings): Amen
     })),
 })
 
+/** Effect logs the defects of its own handlers, and would hide those of an amendment. */
+const logDefect = Effect.tapDefect((defect) => Effect.logError(Cause.die(defect)))
+
 const amend = (handlers: Handlers, amendments: Amendments) =>
-  Object.fromEntries(
-    Object.entries(handlers).map(([method, handler]) => {
-      const amendment = amendments[method]
-      const amended = (params: never, options: unknown) =>
-        amendment?.(params, (changed) => handler(changed as never, options))
-      return [method, amendment ? amended : handler]
-    }),
-  )
+  Record.map(handlers, (handler, method) => {
+    const amendment = amendments[method]
+    if (amendment === undefined) return handler
+    return (params: never, options: unknown) =>
+      logDefect(amendment(params, (changed) => handler(changed as never, options)))
+  })
 
 /** The adapter's methods, where those that are named have their results sent unchanged. */
 const withVerbatim = (

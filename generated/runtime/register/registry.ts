@@ -74,7 +74,7 @@ export const makeRegistry = Effect.fnUntraced(function* (attachment: Attachment)
   const isRegistered = (entry: Entry) => listed[entry.kind].has(entry.key) && access.offers(entry)
 
   /** Asks the catalog itself, so that an entry goes in the very step in which its module does. */
-  const isEnabled = (kind: Kind, key: string) => () => {
+  const isEnabled = (kind: Kind, key: string): boolean => {
     const entry = serving.entries()[kind].get(key)
     return entry !== undefined && isRegistered(entry)
   }
@@ -85,13 +85,14 @@ export const makeRegistry = Effect.fnUntraced(function* (attachment: Attachment)
     !mirrorsHeaders(entry.descriptor.inputSchema) &&
     !server.tools.some(({ tool }) => tool.name === entry.key)
 
+  /** Apart from `register`, so that what Effect keeps holds no entry of a module that is gone. */
+  const registrationOf = (kind: Kind, key: string) => ({
+    annotations: enabledWhen(() => isEnabled(kind, key)),
+    services: gate,
+  })
+
   const register = (entry: Entry): Effect.Effect<boolean> =>
-    Effect.suspend(() =>
-      addEntry(attachment, entry, {
-        annotations: enabledWhen(isEnabled(entry.kind, entry.key)),
-        services: gate,
-      }),
-    ).pipe(
+    Effect.suspend(() => addEntry(attachment, entry, registrationOf(entry.kind, entry.key))).pipe(
       Effect.as(true),
       Effect.catchDefect((defect) => {
         const problem = `The ${entry.kind} ${JSON.stringify(entry.name)} is hidden: ${String(defect)}`
@@ -105,10 +106,7 @@ export const makeRegistry = Effect.fnUntraced(function* (attachment: Attachment)
     let changed = false
     for (const entry of serving.entries()[kind].values()) {
       if (!access.offers(entry)) continue
-      const now = {
-        descriptor: entry.descriptor,
-        scopes: entry.scopes,
-      }
+      const now = { descriptor: entry.descriptor, scopes: entry.scopes }
       const isSame = before.has(entry.key) && isDeepStrictEqual(before.get(entry.key), now)
       if (isSame || isFromSource(entry) || (yield* register(entry))) {
         after.set(entry.key, now)
@@ -120,7 +118,7 @@ export const makeRegistry = Effect.fnUntraced(function* (attachment: Attachment)
   })
 
   yield* declareCapabilities(server)
-  yield* addToolSource(attachment, (name) => isEnabled("tool", name)())
+  yield* addToolSource(attachment, (name) => isEnabled("tool", name))
   const update = Effect.map(
     Effect.filter(KINDS, updateKind),
     (kinds) => new Set(kinds.map((kind) => LISTS[kind])),

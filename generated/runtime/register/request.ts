@@ -22,11 +22,12 @@ export interface Attachment {
   readonly amended: boolean
 }
 
-/** An error's own fields are not enumerable, so it would arrive as `{}`. */
+/** As text: an error, which would arrive as `{}`, and a bigint, which JSON refuses. */
 const asJson = (data: unknown): unknown =>
   JSON.parse(
-    JSON.stringify(data, (_key, value) => (value instanceof Error ? String(value) : value)) ??
-      "null",
+    JSON.stringify(data, (_key, value) =>
+      value instanceof Error || typeof value === "bigint" ? String(value) : value,
+    ) ?? "null",
   )
 
 const requestIn = (context: Context.Context<never>, attachment: Attachment): CallRequest => {
@@ -41,6 +42,11 @@ const requestIn = (context: Context.Context<never>, attachment: Attachment): Cal
     serves: access.serves,
     allows: (entry) => access.allows(entry, caller),
     progress: (progress, total, message) => {
+      if (!Number.isFinite(progress) || !Number.isFinite(total ?? 0)) {
+        return Effect.logWarning(
+          `A progress of ${progress} out of ${total} was not sent: it must be finite.`,
+        )
+      }
       const progressToken = mcp.requestMetadata?.progressToken
       return typeof progressToken === "string" || typeof progressToken === "number"
         ? Effect.orDie(

@@ -86,7 +86,7 @@ const makeView = Effect.fnUntraced(function* (view: View, amended: boolean) {
     view.sessions?.broadcast({ method, params: { uri } })
     return Effect.orDie(server.notifications[method]({ uri }))
   }
-  /** Any module may speak of this server's resources, but not of one that another server has. */
+  /** A server hears its own modules, and other modules only when they speak of its resources. */
   const hearsOf = (uri: string, speaker: string | undefined): boolean => {
     const owner = candidatesFor(serving.entries(), uri).next().value?.entry
     // Effect's own adapters let anyone subscribe to any URI.

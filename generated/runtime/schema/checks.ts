@@ -5,9 +5,13 @@ import * as Schema from "effect/Schema"
 import type * as SchemaAST from "effect/SchemaAST"
 import type { Json } from "../json.ts"
 import { allDistinct, canonicalJson, isMultipleOf, matchesPattern } from "./compare.ts"
+import { FORBIDDEN } from "./problems.ts"
+
+/** The schema `false`. As a tool's failure, `Schema.Never` itself means that none is declared. */
+export const Nothing = Schema.Never.annotate({ message: FORBIDDEN })
 
 /** `Schema.Int` refuses whole numbers from 2^53 on. */
-export const Integer = Schema.Number.annotate({ expected: "an integer" }).check(
+export const Integer = Schema.Number.annotate({ message: "Expected an integer" }).check(
   Schema.makeFilter(Number.isInteger, { expected: "an integer" }),
 )
 
@@ -29,11 +33,10 @@ export const hasUniqueItems = Schema.makeFilter<ReadonlyArray<unknown>>(
 )
 
 /** `Schema.Literals`, for a list that holds objects or arrays. */
-export const jsonLiterals = <const Values extends ReadonlyArray<Json>>(
-  values: Values,
-): Schema.Codec<Values[number], unknown> => {
+export const jsonLiterals = <Value extends Json>(
+  values: ReadonlyArray<Value>,
+): Schema.Codec<Value, unknown> => {
   const texts = new Set(values.map(canonicalJson))
-  const isListed = (value: unknown): value is Values[number] =>
-    texts.has(canonicalJson(value as Json))
+  const isListed = (value: unknown): value is Value => texts.has(canonicalJson(value as Json))
   return Schema.declare(isListed, { expected: [...texts].join(" | ") })
 }

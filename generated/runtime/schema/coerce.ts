@@ -9,30 +9,29 @@ import * as Schema from "effect/Schema"
 import * as SchemaAST from "effect/SchemaAST"
 import * as SchemaGetter from "effect/SchemaGetter"
 import { isJsonObject, type JsonObject } from "../json.ts"
-import { parserOf } from "./decode.ts"
+import { parse } from "./parser.ts"
 import { problemsOf } from "./problems.ts"
 
 /** JSON inside a string has escaped the limit on a request's depth. */
 const MAX_DEPTH = 64
 
+/** Not too deep, and with no number so large that it may have lost digits. */
 const isFaithful = (value: unknown, depth: number): boolean =>
   typeof value === "object" && value !== null
     ? depth < MAX_DEPTH && Object.values(value).every((item) => isFaithful(item, depth + 1))
-    : true
+    : typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER
 
-/** The value that a string spells, unless that is a string too, or would lose digits. */
+/** The value that a string spells, unless that is a string too. */
 const unquote = (value: unknown): unknown => {
   if (typeof value !== "string") return value
   const parsed: unknown = Result.getOrElse(
     Result.try(() => JSON.parse(value)),
     () => value,
   )
-  if (typeof parsed === "number") return Math.abs(parsed) > Number.MAX_SAFE_INTEGER ? value : parsed
   return typeof parsed !== "string" && isFaithful(parsed, 0) ? parsed : value
 }
 
-const accepts = (ast: SchemaAST.AST, value: unknown): boolean =>
-  Result.isSuccess(parserOf(ast)(value))
+const accepts = (ast: SchemaAST.AST, value: unknown): boolean => Result.isSuccess(parse(ast, value))
 
 type Repair = (ast: SchemaAST.AST, value: unknown) => unknown
 
@@ -83,7 +82,7 @@ const repairMarked = (value: unknown, marks: Marks | undefined): unknown => {
 
 /** A check has no parts to follow, so the places of which it complains are tried instead. */
 const repairByProblems = (ast: SchemaAST.AST, value: unknown): unknown => {
-  const result = parserOf(ast)(value)
+  const result = parse(ast, value)
   if (Result.isSuccess(result)) return value
   const root: Marks = new Map()
   for (const { path } of problemsOf(result.failure)) {

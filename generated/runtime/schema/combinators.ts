@@ -8,11 +8,14 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as SchemaGetter from "effect/SchemaGetter"
+import type * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaParser from "effect/SchemaParser"
 import { isJsonObject, type Json, ownValue } from "../json.ts"
 import { matchesPattern } from "./compare.ts"
 
 type Codec<T = unknown> = Schema.Codec<T, unknown>
+/** The type of `Schema.Struct({})` is `{}`, which a string would satisfy. */
+type Fields<T> = [keyof T] extends [never] ? object : T
 type Struct<T> = Schema.StructWithRest.Objects & { readonly Type: T }
 
 /** Effect's own type for this has an index signature, under which a misspelt field would compile. */
@@ -33,10 +36,10 @@ const ANY_PROPERTY = Schema.Record(Schema.String, Schema.Unknown)
 const UNKNOWN_PROPERTY = Schema.Never.annotate({ message: "Unknown property" })
 
 /** Other properties are allowed, and kept. */
-export const open = <T>(struct: Struct<T>): Codec<T> => withRecords(struct, [ANY_PROPERTY])
+export const open = <T>(struct: Struct<T>): Codec<Fields<T>> => withRecords(struct, [ANY_PROPERTY])
 
 /** Other properties are refused. */
-export const closed = <T>(struct: Struct<T>): Codec<T> =>
+export const closed = <T>(struct: Struct<T>): Codec<Fields<T>> =>
   withRecords(struct, [Schema.Record(keysWhere(isUnnamedIn(struct)), UNKNOWN_PROPERTY)])
 
 type Rest<Value> = [Value] extends [never] ? unknown : { readonly [key: string]: Value }
@@ -47,7 +50,7 @@ export const withRest =
     others: Codec<Other>,
     patterns?: Patterns,
   ) =>
-  <T>(struct: Struct<T>): Codec<T & Rest<Other | Patterns[keyof Patterns]["Type"]>> => {
+  <T>(struct: Struct<T>): Codec<Fields<T> & Rest<Other | Patterns[keyof Patterns]["Type"]>> => {
     const matched = Object.entries<Codec>(patterns ?? {})
     const isUnnamed = isUnnamedIn(struct)
     const isOther = (key: string): boolean =>
@@ -92,19 +95,16 @@ const merge = (first: unknown, second: unknown): unknown => {
   )
 }
 
-type Intersection<Members> = Members extends readonly [Codec<infer T>, ...infer Others]
-  ? T & Intersection<Others>
-  : unknown
-
-/** Each member checks the value as it was sent, and the result has the defaults of them all. */
-export const allOf = <const Members extends ReadonlyArray<Codec>>(
-  ...members: Members
-): Codec<Intersection<Members>> =>
+/**
+ * Each member checks the value as it was sent, and the result has the defaults of them all. It
+ * fits any declared type, since TypeScript cannot always tell that two intersections are the same.
+ */
+export const allOf = (...members: ReadonlyArray<Codec>): Codec<never> =>
   Schema.make(
-    Schema.declareConstructor<unknown>()(members as ReadonlyArray<Codec>, (schemas) => {
+    Schema.declareConstructor<unknown>()(members, (schemas) => {
       const parsers = schemas.map((schema) => SchemaParser.decodeUnknownEffect(schema))
       return (input, _ast, options) =>
-        parsers.reduce<ReturnType<(typeof parsers)[number]>>(
+        parsers.reduce<Effect.Effect<unknown, SchemaIssue.Issue>>(
           (soFar, parse) =>
             Effect.flatMapEager(soFar, (value) =>
               Effect.mapEager(parse(input, options), (next) => merge(value, next)),

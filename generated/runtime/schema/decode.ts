@@ -2,28 +2,10 @@
 
 /** Checks a value against a generated schema. */
 import * as Result from "effect/Result"
-import * as Schema from "effect/Schema"
-import type * as SchemaAST from "effect/SchemaAST"
-import type * as SchemaIssue from "effect/SchemaIssue"
-import * as SchemaParser from "effect/SchemaParser"
+import type * as Schema from "effect/Schema"
 import type { Json } from "../json.ts"
+import { FIRST_PROBLEM, parse } from "./parser.ts"
 import { messageOf } from "./problems.ts"
-
-type Parser = (
-  value: unknown,
-  options?: SchemaAST.ParseOptions,
-) => Result.Result<unknown, SchemaIssue.Issue>
-
-const parsers = new WeakMap<SchemaAST.AST, Parser>()
-
-export const parserOf = (ast: SchemaAST.AST): Parser => {
-  let parser = parsers.get(ast)
-  if (parser === undefined) {
-    parser = SchemaParser.decodeUnknownResult(Schema.make<Schema.Codec<unknown>>(ast))
-    parsers.set(ast, parser)
-  }
-  return parser
-}
 
 /** Finding every problem of a large or deep value costs far more than finding its first. */
 const isSmall = (value: unknown): boolean => {
@@ -41,10 +23,12 @@ export const decodeInput = (
   schema: Schema.Constraint,
   sent: unknown,
 ): Result.Result<unknown, string> => {
-  const parse = parserOf(schema.ast)
-  const first = parse(sent)
-  const fullest = Result.isFailure(first) && isSmall(sent) ? parse(sent, { errors: "all" }) : first
-  return Result.mapError(fullest, messageOf)
+  const first = parse(schema.ast, sent)
+  const fullest =
+    Result.isFailure(first) && isSmall(sent)
+      ? parse(schema.ast, sent, { ...FIRST_PROBLEM, errors: "all" })
+      : first
+  return Result.mapError(fullest, (issue) => messageOf(issue))
 }
 
 export interface Encoded {

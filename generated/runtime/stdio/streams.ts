@@ -42,9 +42,7 @@ export const openStreams = Effect.fnUntraced(function* (
   const lines = yield* Queue.unbounded<Uint8Array, Cause.Done>()
   const inputEnded = Latch.makeUnsafe()
   const outputEnded = Latch.makeUnsafe()
-  const reader = makeLineReader(limits, (refusal) =>
-    output.write(`${JSON.stringify({ jsonrpc: "2.0", ...refusal })}\n`),
-  )
+  const reader = makeLineReader(limits, output.write)
 
   const onData = (chunk: Uint8Array): void => void Queue.offerAllUnsafe(lines, reader.read(chunk))
   const endInput = (): void => {

@@ -3,11 +3,12 @@
 /** Holds the author's handlers to the manifest's examples. */
 import type * as McpSchema from "effect/ai/McpSchema"
 import { expect, vi } from "vitest"
-import type { Json, JsonObject } from "../json.ts"
+import { isJsonObject, type Json, type JsonObject } from "../json.ts"
+import type { ProtocolVersion } from "../settings.ts"
 import { useConnection } from "./connection.ts"
 import type { LiveOptions } from "./liveServer.ts"
 import { listedIn } from "./partial.ts"
-import { asSent, notFoundCode, outcomeOf, textsOf } from "./wire.ts"
+import { asSent, carriesBlock, notFoundCode, outcomeOf, textsOf } from "./wire.ts"
 
 /** Default: exact. The server itself checks the shape, so `schema` leaves nothing to compare. */
 type Match = "partial" | "schema"
@@ -52,7 +53,28 @@ const expectMatch = (actual: unknown, expected: Json, match: Match | undefined):
   else expect(listedIn(expected, actual)).toEqual(expected)
 }
 
-const checkCall = (answer: McpSchema.CallToolResult, example: CallExample): void => {
+/** Older versions turn a link or audio into another block, and drop what adorns a block. */
+const expectBlocks = (
+  protocol: ProtocolVersion,
+  actual: ReadonlyArray<Json>,
+  expected: ReadonlyArray<Json>,
+  match: Match | undefined,
+): void => {
+  const carried = (block: Json, index: number): Json => {
+    const wanted = expected[index]
+    if (!isJsonObject(block) || !isJsonObject(wanted) || protocol >= "2025-11-25") return block
+    if (!carriesBlock(protocol, wanted.type)) return "a block that this version cannot carry"
+    const { annotations: _annotations, icons: _icons, _meta, ...rest } = block
+    return rest
+  }
+  expectMatch(actual.map(carried), expected.map(carried), match)
+}
+
+const checkCall = (
+  protocol: ProtocolVersion,
+  answer: McpSchema.CallToolResult,
+  example: CallExample,
+): void => {
   const { result, content, failure, failureText, match } = example
   const texts = textsOf(answer.content)
   const fails = failure !== undefined || failureText !== undefined
@@ -64,7 +86,9 @@ const checkCall = (answer: McpSchema.CallToolResult, example: CallExample): void
   const plain = fails ? failureText : content
   if (json !== undefined) expectMatch(JSON.parse(texts[0] ?? ""), json, match)
   else if (typeof plain === "string") expectMatch(texts.join("\n"), plain, match)
-  else if (plain !== undefined) expectMatch(asSent(answer.content), [plain].flat(), match)
+  else if (plain !== undefined) {
+    expectBlocks(protocol, answer.content.map(asSent), [plain].flat(), match)
+  }
 }
 
 const checkRead = ({ contents }: McpSchema.ReadResourceResult, example: ReadExample): void => {
@@ -93,6 +117,7 @@ export const liveServer = (options: LiveOptions): LiveServer => {
   return {
     expectCall: async (name, example) =>
       checkCall(
+        options.protocol,
         await send((client) => client.callTool({ name, arguments: example.arguments })),
         example,
       ),

@@ -19,6 +19,10 @@ export const structuredContentOf = (protocol: ProtocolVersion, result: Json): Js
     ? result
     : undefined
 
+export const carriesBlock = (protocol: ProtocolVersion, type: unknown): boolean =>
+  (type !== "resource_link" || protocol >= "2025-06-18") &&
+  (type !== "audio" || protocol >= "2025-03-26")
+
 /** How a call ended: `success`, or the kind of its error. A crash is `isError` too. */
 export const outcomeOf = (result: McpSchema.CallToolResult): unknown => {
   const error = result._meta?.[McpSchema.TOOL_ERROR_META_KEY]

@@ -38,10 +38,13 @@ export type ToolsOf<Results extends Record<keyof Results, Outcomes>> = {
   >
 }
 
+/** `Tool.HandlersFor`, less its check of each tool, which exhausts the compiler on a large module. */
+type HandlerOf<Name> = Name extends string ? Tool.Handler<Name> : never
+
 export interface ModuleToolkit<Tools extends Record<string, Tool.Any>> {
   readonly toolkit: Toolkit.Toolkit<Tools>
   /** Its handlers, with the module's services. */
-  readonly layer: Layer.Layer<Tool.HandlersFor<Tools>, LoadError>
+  readonly layer: Layer.Layer<HandlerOf<keyof Tools>, LoadError>
 }
 
 /**

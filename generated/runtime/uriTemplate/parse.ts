@@ -3,6 +3,7 @@
 /** Prepares an RFC 6570 template for matching: its steps in order, and its query's variables. */
 import {
   type Expression,
+  holds,
   isQuery,
   normalizeEncoding,
   type Part,
@@ -48,11 +49,6 @@ const DELIMITERS = ":/?#[]@$&+,;="
 
 const without = (characters: string, removed: string): string =>
   [...characters].filter((character) => !removed.includes(character)).join("")
-
-const holds = (parts: ReadonlyArray<Part>, character: string): boolean =>
-  parts.some((part) =>
-    typeof part === "string" ? part.includes(character) : part.operator === character,
-  )
 
 /** `{+x}` takes delimiters too, but for those that open a later part of the template. */
 const reservedStops = (parts: ReadonlyArray<Part>, index: number): string => {

@@ -45,6 +45,12 @@ export const partsOf = (template: string): Array<Part> =>
 export const isQuery = (part: Part | undefined): boolean =>
   typeof part === "object" && (part.operator === "?" || part.operator === "&")
 
+/** Whether a literal has this character, or an expression has it as its operator. */
+export const holds = (parts: ReadonlyArray<Part>, character: string): boolean =>
+  parts.some((part) =>
+    typeof part === "string" ? part.includes(character) : part.operator === character,
+  )
+
 /** One spelling for `é`, `%c3%a9` and `%C3%A9`. Throws a URIError for a lone surrogate. */
 export const normalizeEncoding = (text: string): string =>
   text.replace(/%[\da-f]{2}|[\x80-\uffff]+/gi, (found) =>
