@@ -37,6 +37,19 @@ export const decodeArguments = (
     : new CallError({ reason: "invalidInput", message: `Invalid arguments: ${decoded.failure}` })
 }
 
+const CALL = Symbol("call")
+
+/**
+ * One getter for all calls. V8 keeps a getter in its old generation, so one made for each `ctx`
+ * would hold its whole call in memory until a full collection.
+ */
+const SIGNAL = {
+  enumerable: true,
+  get(this: { readonly [CALL]: RunningCall }): AbortSignal {
+    return this[CALL].signal
+  },
+}
+
 /** Calls `handler(...args, ctx)`, where `ctx` has `extras` besides what every handler gets. */
 export const callHandler = (
   { request, entry, call }: Invocation,
@@ -53,10 +66,7 @@ export const callHandler = (
     entry.module,
   )
   // Without spreads, which would be a measurable part of a small call.
-  const ctx: HandlerContext = {
-    get signal() {
-      return call.signal
-    },
+  const ctx: Omit<HandlerContext, "signal"> = {
     principal: request.caller.principal,
     client: request.caller.client,
     progress: (...progress) => during(() => request.progress(...progress)),
@@ -64,7 +74,8 @@ export const callHandler = (
     resourceUpdated,
     listChanged,
   }
-  Object.assign(ctx, ...extras)
+  Object.defineProperty(ctx, CALL, { value: call })
+  Object.assign(Object.defineProperty(ctx, "signal", SIGNAL), ...extras)
   // The module's `Handlers` type has matched this function to these arguments.
   return outbox.run(() => (handler as (...args: Array<unknown>) => unknown)(...args, ctx))
 }

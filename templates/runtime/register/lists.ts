@@ -24,10 +24,10 @@ const LISTS = {
 } as const satisfies Record<string, { kind: Kind; list: string; key: string }>
 
 /** Versions are dates, so they sort as text. */
-const hasEveryField = (version: ProtocolVersion): boolean => version >= "2025-11-25"
+export const hasEveryField = (version: ProtocolVersion): boolean => version >= "2025-11-25"
 
 /** The methods whose results are already the wire's JSON, for Effect to send as they are. */
-export const verbatimMethods = (version: ProtocolVersion): ReadonlyArray<string> =>
+export const verbatimLists = (version: ProtocolVersion): ReadonlyArray<string> =>
   hasEveryField(version) ? ["tools/list", ...Object.keys(LISTS)] : ["tools/list"]
 
 const propertiesOf = ({ properties }: JsonObject): JsonObject =>

@@ -7,13 +7,11 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Record from "effect/Record"
-import type * as Rpc from "effect/rpc/Rpc"
-import * as RpcGroup from "effect/rpc/RpcGroup"
-import * as Schema from "effect/Schema"
 import type { ProtocolVersion, ServerSettings } from "../settings.ts"
 import type { Amendments } from "./amendment.ts"
 import { ClientEnded } from "./clientEnded.ts"
-import { listAmendments, verbatimMethods } from "./lists.ts"
+import { leanCodecs } from "./codecs.ts"
+import { listAmendments } from "./lists.ts"
 import { subscriptionAmendments } from "./subscriptions.ts"
 import { ServedView } from "./view.ts"
 
@@ -62,17 +60,6 @@ const amend = (handlers: Handlers, amendments: Amendments) =>
       logDefect(amendment(params, (changed) => handler(changed as never, options)))
   })
 
-/** The adapter's methods, where those that are named have their results sent unchanged. */
-const withVerbatim = (
-  { clientRpcs }: McpProtocol.ProtocolAdapter,
-  methods: ReadonlyArray<string>,
-) =>
-  RpcGroup.make(
-    ...Array.from(clientRpcs.requests.values() as Iterable<Rpc.Rpc<string>>, (rpc) =>
-      methods.includes(rpc._tag) ? rpc.setSuccess(Schema.Any) : rpc,
-    ),
-  )
-
 export const protocolOf = (
   version: ProtocolVersion,
   settings: ServerSettings,
@@ -80,7 +67,7 @@ export const protocolOf = (
   const adapter = ADAPTERS[version]
   return {
     ...adapter,
-    clientRpcs: withVerbatim(adapter, verbatimMethods(version)),
+    ...leanCodecs(adapter, version),
     installHandlers: Effect.fnUntraced(function* (
       core: unknown,
       lifecycle: unknown,

@@ -34,6 +34,27 @@ describe("a bad line is refused, and its neighbours are answered", () => {
   })
 })
 
+it("refuses a call whose parameters are malformed", async () => {
+  const malformed = [
+    undefined,
+    { name: 1 },
+    { name: "echo", arguments: "text" },
+    { name: "echo", arguments: { text: "a" }, _meta: { progressToken: {} } },
+  ]
+  const server = start()
+  server.send(
+    ...malformed.map((params, index) => line({ id: index + 1, method: "tools/call", params })),
+  )
+  server.child.stdin.end()
+  expect(await server.exitCode).toBe(0)
+  expect(
+    server
+      .messages()
+      .slice(1)
+      .map(({ error }) => error),
+  ).toEqual(malformed.map(() => ({ code: -32602, message: "Invalid method parameters" })))
+})
+
 it("takes CRLF, blank lines, and a last line with no line feed", async () => {
   const server = start()
   server.send(call(1, "echo", { text: "a" }).replace("\n", "\r\n"), "\r\n\n  \n")

@@ -79,6 +79,18 @@ describe.each(GENERATIONS)("on %s", (version) => {
     expect(logs.join()).toContain("A notification was not sent")
   })
 
+  test("each call has a signal of its own, which a copy of its ctx keeps", async () => {
+    const contexts = []
+    const keep = (_input, ctx) => (contexts.push(ctx), "kept")
+    const { client } = await serveOne(version, { tools: { keep } })
+    await client.call("keep")
+    await client.call("keep")
+    const [first, second] = contexts
+    expect(first.signal).toBeInstanceOf(AbortSignal)
+    expect(first.signal).not.toBe(second.signal)
+    expect({ ...first }.signal).toBe(first.signal)
+  })
+
   test("cancelling fires the signal, interrupts an Effect, and frees the call's place", async () => {
     const { signals, run } = hanging()
     const [started, released] = [deferred(), deferred()]
