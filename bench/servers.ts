@@ -55,7 +55,7 @@ export const start = async (): Promise<void> => {
   await compare("Start to the first tools/list", { rounds: 15 }, contenders)
 }
 
-/** The cost of one request, in a server that has warmed up on four rounds of them. */
+/** The cost of one request, in a server that has warmed up on twenty rounds of them. */
 const perRequest = async (
   title: string,
   transport: Transport,
@@ -69,7 +69,7 @@ const perRequest = async (
       const server = await connectTo(await fileOf(name), transport)
       servers.push(server)
       if (name !== FLOOR) await assertValidates(server)
-      for (let done = 0; done < times * 4; done++) await work(server)
+      for (let done = 0; done < times * 20; done++) await work(server)
       contenders[name] = async () => {
         const before = await server.costSoFar()
         for (let done = 0; done < times; done++) await work(server)
@@ -81,7 +81,7 @@ const perRequest = async (
         }
       }
     }
-    await compare(title, { rounds: 9, unit: "µs" }, contenders)
+    await compare(title, { rounds: 31, unit: "µs" }, contenders)
   } finally {
     await Promise.all(servers.map(({ stop }) => stop()))
   }
@@ -94,15 +94,15 @@ export const stdio = (): Promise<void> =>
   perRequest(
     "A call on stdio",
     "stdio",
-    [call, 2000],
+    [call, 400],
     ["mcpgen", "mcpgen, 1 tool", "mcpgen, 1,000 tools", ...ALL_PEERS],
   )
 
 export const http = async (): Promise<void> => {
-  await perRequest("A stateless HTTP call", "stateless", [call, 1000], ["mcpgen", ...SDKS, FLOOR])
+  await perRequest("A stateless HTTP call", "stateless", [call, 250], ["mcpgen", ...SDKS, FLOOR])
   const names = ["mcpgen", ...SDKS, "fastmcp", FLOOR] as const
-  await perRequest("An HTTP call in a session", "session", [call, 1000], names)
+  await perRequest("An HTTP call in a session", "session", [call, 250], names)
 }
 
 export const lists = (): Promise<void> =>
-  perRequest("tools/list on stdio", "stdio", [list, 50], ["mcpgen", ...ALL_PEERS])
+  perRequest("tools/list on stdio", "stdio", [list, 30], ["mcpgen", ...ALL_PEERS])

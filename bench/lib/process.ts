@@ -26,6 +26,8 @@ export const startNode = (args: ReadonlyArray<string>, cwd?: string): Measured =
   const started = performance.now()
   const child = spawn(process.execPath, ["--require", PROBE, ...args], {
     cwd,
+    // A variable such as NODE_EXTRA_CA_CERTS would add the same cost to every start, and blur the ratios.
+    env: {},
     stdio: ["pipe", "pipe", "pipe", "pipe"],
   })
   const reports = createInterface(child.stdio[3] as Readable)[Symbol.asyncIterator]()
