@@ -3,8 +3,12 @@ import type { Cost } from "./process.ts"
 
 export type Contenders = Readonly<Record<string, () => Promise<Cost>>>
 
-const quantile = (values: ReadonlyArray<number>, share: number): number =>
-  values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)]!
+const quantile = (values: ReadonlyArray<number>, share: number): number => {
+  const sorted = values.toSorted((a, b) => a - b)
+  const place = (sorted.length - 1) * share
+  const below = sorted[Math.floor(place)]!
+  return below + (sorted[Math.ceil(place)]! - below) * (place % 1)
+}
 
 const figure = (value: number): string =>
   value.toLocaleString("en", { maximumSignificantDigits: 3 })
