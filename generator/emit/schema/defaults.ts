@@ -15,7 +15,7 @@ const declaredDefault = (property: NormalSchema, scope: Scope): Json | undefined
     .find((value) => value !== undefined && accepts(property, value, scope.evaluation))
 }
 
-const optionalProperties = (schema: NormalObject): Array<[string, NormalSchema]> =>
+export const optionalProperties = (schema: NormalObject): Array<[string, NormalSchema]> =>
   Object.entries(schema.properties ?? {}).filter(([name]) => !schema.required?.includes(name))
 
 /** Whether `start`'s default lacks a property whose default, in the end, lacks `start` again. */

@@ -2,7 +2,7 @@
 import type { Json } from "../../../templates/runtime/json.ts"
 import { accepts } from "../../../templates/runtime/schema/evaluate.ts"
 import type { NormalObject, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
-import { defaultOf, hasDefaults } from "./defaults.ts"
+import { hasDefaults } from "./defaults.ts"
 import {
   ANNOTATIONS,
   hasAny,
@@ -16,6 +16,7 @@ import {
   pick,
 } from "./keywords.ts"
 import { type Members, ownShape } from "./ownShape.ts"
+import { agreedDefault, isOverruled, type Peers, peersInside } from "./peers.ts"
 import type { Scope } from "./scope.ts"
 import { guarded, intersectionOf, NEVER, type Shape, unionOf } from "./shape.ts"
 import {
@@ -32,6 +33,9 @@ interface Context {
   readonly scope: Scope
   /** Whether absent properties get their defaults here. */
   readonly fill: boolean
+  readonly peers?: Peers
+  /** The references that are being written out around this place. */
+  readonly inlined?: ReadonlyArray<string>
 }
 
 /** Keywords that a default could make true or false, though they are about the value as sent. */
@@ -73,6 +77,40 @@ const areDisjoint = (members: ReadonlyArray<NormalSchema>, scope: Scope): boolea
   })
 }
 
+/** The context of one part of a schema, which has `others` for its other parts. */
+const beside = (context: Context, others: NormalObject): Context =>
+  context.fill && !isBare(others)
+    ? { ...context, peers: [...(context.peers ?? []), others] }
+    : context
+
+const membersIn = (context: Context): Members => {
+  const { scope, fill, peers: outer = [] } = context
+  return {
+    shapeOf: (member) => shapeOf(member, { ...context, peers: [] }),
+    ofItems: (items) => shapeOf(items, { ...context, peers: peersInside(outer, undefined, scope) }),
+    ofProperty: (property, name) => {
+      const peers = peersInside(outer, name, scope)
+      return {
+        shape: shapeOf(property, { ...context, peers }),
+        default: fill ? agreedDefault(property, peers, scope) : undefined,
+      }
+    },
+  }
+}
+
+/** A definition has one variant with defaults, so it is written out where it must give fewer. */
+const referenceShape = (id: string, context: Context): Shape => {
+  const { scope, fill, peers = [], inlined = [] } = context
+  const definition = scope.definition(id)
+  const filled = fill && hasDefaults(definition.schema, scope)
+  if (!filled || !isOverruled(definition.schema, peers, scope)) {
+    return { kind: "reference", definition, filled }
+  }
+  return inlined.includes(id)
+    ? { kind: "reference", definition, filled: false }
+    : shapeOf(definition.schema, { ...context, inlined: [...inlined, id] })
+}
+
 /** A schema that the same value must satisfy, and the shape of that. */
 type Part = readonly [schema: NormalSchema, shape: Shape | undefined]
 
@@ -82,7 +120,8 @@ const appliedParts = (schema: NormalObject, types: TypeSet, context: Context): A
     .filter((member) => !isBare(member))
     .map((member): Part => {
       const tells = isTyped(member) || (typeof member !== "boolean" && hasAny(member, OWN))
-      return [member, tells ? shapeOf(member, context, types) : undefined]
+      const others = { ...schema, allOf: schema.allOf!.filter((each) => each !== member) }
+      return [member, tells ? shapeOf(member, beside(context, others), types) : undefined]
     })
   for (const keyword of ["anyOf", "oneOf"] as const) {
     const members = schema[keyword]
@@ -101,9 +140,7 @@ const combinedShape = (schema: NormalObject, types: TypeSet, context: Context): 
   const shapes: Array<Shape> = []
   let isTypeChecked = false
   if (schema.$ref !== undefined) {
-    const definition = scope.definition(schema.$ref)
-    const filled = fill && hasDefaults(definition.schema, scope)
-    shapes.push({ kind: "reference", definition, filled })
+    shapes.push(referenceShape(schema.$ref, beside(context, omit(schema, ["$ref"]))))
     isTypeChecked = isSubset(typesOfDefinition(schema.$ref, scope), types)
   }
   const unshaped: Array<NormalSchema> = []
@@ -118,10 +155,7 @@ const combinedShape = (schema: NormalObject, types: TypeSet, context: Context): 
     width *= widthOf(part, scope)
     isTypeChecked = true
   }
-  const members: Members = {
-    shapeOf: (member) => shapeOf(member, context),
-    defaultOf: (property) => (fill ? defaultOf(property, scope) : undefined),
-  }
+  const members = membersIn(beside(context, pick(schema, ["$ref", "allOf", "patternProperties"])))
   if (!isTypeChecked || hasAny(schema, OWN)) shapes.unshift(ownShape(schema, types, members))
   const guards = omit(schema, SHAPED)
   const [only] = unshaped

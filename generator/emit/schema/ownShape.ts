@@ -1,5 +1,5 @@
 /** The shape of a schema's own keywords: those that apply no other schema to the same value. */
-import { type Json, ownValue } from "../../../templates/runtime/json.ts"
+import { ownValue } from "../../../templates/runtime/json.ts"
 import { matchesPattern } from "../../../templates/runtime/schema/compare.ts"
 import type {
   JsonType,
@@ -23,7 +23,11 @@ import { EVERY_TYPE, namesOf, type TypeSet } from "./typeSets.ts"
 /** How to treat the schemas of a value's properties and items. */
 export interface Members {
   readonly shapeOf: (schema: NormalSchema) => Shape
-  readonly defaultOf: (property: NormalSchema) => Json | undefined
+  readonly ofItems: (items: NormalSchema) => Shape
+  readonly ofProperty: (
+    property: NormalSchema,
+    name: string,
+  ) => Pick<FieldShape, "shape" | "default">
 }
 
 const objectShape = (schema: NormalObject, members: Members): Shape => {
@@ -38,11 +42,12 @@ const objectShape = (schema: NormalObject, members: Members): Shape => {
   const fields = [...Object.keys(properties), ...(isRecord ? [] : unlisted)].map(
     (name): FieldShape => {
       const property = ownValue(properties, name) ?? undeclared(name)
+      const { shape, default: value } = members.ofProperty(property, name)
       return {
         name,
-        shape: members.shapeOf(property),
+        shape,
         required: required.has(name),
-        default: required.has(name) ? undefined : members.defaultOf(property),
+        default: required.has(name) ? undefined : value,
         schema: property,
       }
     },
@@ -72,7 +77,7 @@ const arrayShape = (schema: NormalObject, members: Members): Shape => {
       shape: members.shapeOf(item),
       required: index < minItems,
     })),
-    items: isFull ? NEVER : members.shapeOf(items),
+    items: isFull ? NEVER : members.ofItems(items),
     checks: omit(pick(schema, ARRAY_CHECKS), implied),
   }
 }

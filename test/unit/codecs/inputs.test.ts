@@ -12,6 +12,11 @@ const schemas = {
   Limit: { ...integer, default: 20 },
   Page: object({ limit: ref("Limit"), tags: { ...list(string), default: [] } }),
   Chain: object({ next: { ...ref("Chain"), default: {} }, n: { ...integer, default: 1 } }),
+  Tree: object({
+    kind: { ...string, default: "oak" },
+    age: { ...integer, default: 1 },
+    shoot: { allOf: [ref("Tree"), object({ kind: { const: "bud" } })] },
+  }),
   Query: { anyOf: [integer, operator("and", "nand"), operator("or", "nor")] },
 }
 
@@ -26,6 +31,17 @@ const inputs = {
   counted: object({ a: { default: 1 }, b: string }, { minProperties: 1, not: { required: ["a"] } }),
   distinct: object({ pages: { ...list(ref("Page")), uniqueItems: true } }),
   unsound: object({ a: { ...integer, default: "x" }, b: { ...ref("Limit"), maximum: 10 } }),
+  narrowed: { type: "object", allOf: [ref("Page"), object({ limit: { maximum: 5 } })] },
+  replaced: { type: "object", allOf: [ref("Page"), object({ limit: { enum: [5], default: 5 } })] },
+  shut: { ...ref("Page"), ...object({ tags: true }, { additionalProperties: false }) },
+  narrowedInside: {
+    type: "object",
+    allOf: [
+      object({ pages: list(ref("Page")) }),
+      object({ pages: list(object({ tags: { minItems: 1 } })) }),
+    ],
+  },
+  grown: ref("Tree"),
   demanded: object({ limit: ref("Limit") }, { required: ["limit"] }),
   endless: object({ chain: ref("Chain") }),
   mixed: object(
@@ -107,6 +123,16 @@ describe("defaults", () => {
     ["checks do not see them", "counted", { b: "x" }, { a: 1, b: "x" }],
     ["they make no duplicates", "distinct", { pages: [{}, page] }, { pages: [page, page] }],
     ["one that breaks its schema is left out", "unsound", {}, {}],
+    ["so is one that another part forbids", "narrowed", {}, { tags: [] }],
+    ["that part's own then applies", "replaced", {}, { limit: 5, tags: [] }],
+    ["none enters a closed object", "shut", {}, { tags: [] }],
+    [
+      "a part forbids one at any depth",
+      "narrowedInside",
+      { pages: [{}] },
+      { pages: [{ limit: 20 }] },
+    ],
+    ["and in recursion", "grown", { shoot: {} }, { kind: "oak", age: 1, shoot: { age: 1 } }],
     ["one that would never end is left out", "endless", { chain: {} }, { chain: { n: 1 } }],
   ])("%s", (_name, tool, sent, value) => {
     expect(strict.input(tool, sent)).toStrictEqual({ value })
