@@ -6,7 +6,7 @@ import { readTemplates } from "../installation.ts"
 import { place, type Placed } from "../serve/placement.ts"
 import { Program } from "../serve/program.ts"
 import { describeLoadFailure, SourceError } from "../serve/sourceError.ts"
-import { watchFiles } from "./watchFiles.ts"
+import { type Watch, watchFiles } from "./watchFiles.ts"
 
 type HostFile = typeof import("../../templates/watch/host.ts")
 type Server = Parameters<HostFile["startHost"]>[0]
@@ -39,6 +39,25 @@ const serverOf = async (program: Program, { folder }: Placed): Promise<Server> =
 const hostOf = (program: Program, { folder }: Placed): Promise<HostFile> =>
   program.import(join(folder, "watch/host.ts")) as Promise<HostFile>
 
+/** A load that takes longer may never end, and must not keep the save that mends it waiting. */
+const SLOW_LOAD_MS = 2000
+
+/** Rejects when a load is slow and a file has been saved since it began. `done` calls that off. */
+const whenOvertaken = (files: Watch["files"], done: AbortSignal): Promise<never> => {
+  const since = Date.now()
+  const overtaken = new Promise<never>((_, reject) => {
+    const timer = setTimeout(() => {
+      console.error("The reload is taking long. Another save gives it up.")
+      const job = async () => reject(new SourceError("The reload was given up for a newer save."))
+      void watchFiles({ files, since, job, signal: done })
+    }, SLOW_LOAD_MS)
+    done.addEventListener("abort", () => clearTimeout(timer))
+  })
+  // It may reject while the build still runs, before anything waits for it.
+  overtaken.catch(() => {})
+  return overtaken
+}
+
 /** Rejects when the first version does not load; after that, only the process's end stops it. */
 export const serveLive = async (options: LiveOptions): Promise<void> => {
   const fixed = hostFiles()
@@ -56,8 +75,13 @@ export const serveLive = async (options: LiveOptions): Promise<void> => {
   const { startHost } = await hostOf(serving, first)
   const host = await startHost(served, options.args)
 
+  const files = () => new Set([...built.inputs, ...serving.files, ...attempt.files])
+
   /** Gives the server that now runs; none when the save could not be applied. */
-  const reload = async (saved: ReadonlySet<string>): Promise<Server | undefined> => {
+  const reload = async (
+    saved: ReadonlySet<string>,
+    overtaken: Promise<never>,
+  ): Promise<Server | undefined> => {
     const needsBuild = !built.output || built.inputs.some((path) => saved.has(path))
     if (needsBuild) built = await options.rebuild()
     if (!built.output) return undefined
@@ -66,19 +90,23 @@ export const serveLive = async (options: LiveOptions): Promise<void> => {
       throw new SourceError("A change of `paths.generated` waits for the next start.")
     }
     attempt = serving.next(placed.files)
-    const server = await serverOf(attempt, placed)
-    if (server !== served && !(await host.update(server))) return undefined
+    const server = await Promise.race([serverOf(attempt, placed), overtaken])
+    if (server !== served && !(await host.update(server, overtaken))) return undefined
     attempt.adopt()
     serving = attempt
     served = server
-    return serving.isWhole() ? server : reload(new Set())
+    return serving.isWhole() ? server : reload(new Set(), overtaken)
   }
 
   await watchFiles({
-    files: () => new Set([...built.inputs, ...serving.files, ...attempt.files]),
+    files,
     since: options.since,
     job: async (saved) => {
-      served = await reload(saved).catch((error) => void console.error(describeLoadFailure(error)))
+      const done = new AbortController()
+      served = await reload(saved, whenOvertaken(files, done.signal)).catch(
+        (error) => void console.error(describeLoadFailure(error)),
+      )
+      done.abort()
       if (!served) console.error("The last good version is still serving.")
     },
   })

@@ -1,42 +1,54 @@
 /** The process of `serve --watch`: one catalog and its transport, brought up to date at each save. */
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
-import { Catalog, layerCatalog } from "../runtime/catalog/catalog.ts"
+import { Catalog, layerCatalog, LoadError } from "../runtime/catalog/catalog.ts"
 import { type Flags, parseFlags } from "../runtime/process/flags.ts"
 import { runProcess } from "../runtime/process/run.ts"
 import type { Server, ServerOptions } from "../runtime/server.ts"
 import { restartableHttp, unchangingStdio } from "./transports.ts"
 
 export interface Host {
-  /** False, with the reason logged, when a module cannot start; then nothing has changed. */
-  readonly update: (server: Server) => Promise<boolean>
+  /**
+   * False, with the reason logged, when this version could not start; then nothing has changed.
+   * Once `overtaken` rejects, it no longer waits for a module to start or to stop.
+   */
+  readonly update: (server: Server, overtaken: Promise<never>) => Promise<boolean>
 }
 
-const makeHost = Effect.fnUntraced(function* (first: ServerOptions, http: Flags["http"]) {
+const makeHost = Effect.fnUntraced(function* (first: ServerOptions, { http, narrowing }: Flags) {
   const catalog = yield* Catalog
-  const updateTransport = yield* http ? restartableHttp(first, http) : unchangingStdio(first)
+  const transport = yield* http ? restartableHttp(first, http, narrowing) : unchangingStdio(first)
   yield* Effect.addFinalizer(() => Effect.forkDetach(catalog.drain, { startImmediately: true }))
 
   const update = Effect.fnUntraced(
-    function* ({ options }: Server) {
-      yield* catalog.set(options.modules)
+    function* ({ options }: Server, overtaken: Promise<never>) {
+      const giveUp = Effect.tryPromise({
+        try: () => overtaken,
+        catch: (error) => new LoadError({ message: (error as Error).message }),
+      })
+      yield* transport.check(options)
+      const stopping = yield* catalog.serving.swap(() => options.modules, giveUp)
+      // Before the old modules have stopped, or the new would be served under the old rules.
+      yield* transport.update(options)
       yield* catalog.configure({ limits: options.settings.limits, hooks: options.hooks ?? {} })
-      yield* updateTransport(options)
+      yield* Effect.raceFirst(Fiber.join(stopping), Effect.ignore(giveUp))
       yield* Effect.logInfo("Reloaded.")
       return true
     },
     Effect.catch((error) => Effect.as(Effect.logError(error.message), false)),
   )
   const run = Effect.runPromiseWith(yield* Effect.context<Catalog>())
-  return { update: (server) => run(update(server)) } satisfies Host
+  return { update: (...args) => run(update(...args)) } satisfies Host
 })
 
 /** Resolves once the server is up. If it cannot start, the process ends. */
 export const startHost = ({ options }: Server, args: ReadonlyArray<string>): Promise<Host> =>
   new Promise((started) => {
     const { settings, modules, hooks = {} } = options
-    const { http, narrowing } = parseFlags(args)
+    const flags = parseFlags(args)
+    const { narrowing } = flags
     const catalog = layerCatalog({ limits: settings.limits, modules, hooks, narrowing })
-    const host = Layer.effectDiscard(Effect.map(makeHost(options, http), started))
+    const host = Layer.effectDiscard(Effect.map(makeHost(options, flags), started))
     runProcess(Layer.provide(host, catalog), settings)
   })

@@ -1,17 +1,23 @@
-/** What each transport does when `server` or `http` changes. Each gives its update function. */
+/** What each transport does when `server` or `http` changes. */
 import { isDeepStrictEqual } from "node:util"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
 import * as Scope from "effect/Scope"
-import type { Catalog } from "../runtime/catalog/catalog.ts"
-import type { Address } from "../runtime/process/flags.ts"
+import { type Catalog, layerCatalog } from "../runtime/catalog/catalog.ts"
+import type { Address, Narrowing } from "../runtime/process/flags.ts"
 import type { ServerOptions } from "../runtime/server.ts"
 import { layerStdio } from "../runtime/stdio/transport.ts"
 
-type Update = (options: ServerOptions) => Effect.Effect<void, never, Catalog>
-type Started = Effect.Effect<Update, Error, Catalog | Scope.Scope>
+interface Transport {
+  /** Fails if a server with these options could not start. It changes nothing. */
+  readonly check: (options: ServerOptions) => Effect.Effect<void, Error>
+  readonly update: (options: ServerOptions) => Effect.Effect<void, Error, Catalog>
+}
+
+type Started = Effect.Effect<Transport, Error, Catalog | Scope.Scope>
 
 /** What a stdio transport reads at its start. The other limits are the catalog's. */
 const fixedOnStdio = ({
@@ -24,26 +30,31 @@ const fixedOnStdio = ({
 
 /** The client has read the server's identity once, and would lose its connection in a restart. */
 export const unchangingStdio = (first: ServerOptions): Started =>
-  Effect.as(Layer.build(layerStdio(first.settings)), (options) => {
-    const [served, wanted] = [fixedOnStdio(first), fixedOnStdio(options)]
-    const waiting = Object.keys({ ...served, ...wanted })
-      .filter((key) => !isDeepStrictEqual(served[key], wanted[key]))
-      .map((key) => `server.${key}`)
-    return waiting.length === 0
-      ? Effect.void
-      : Effect.logWarning(`On stdio, a change waits for the next start: ${waiting.join(", ")}.`)
+  Effect.as(Layer.build(layerStdio(first.settings)), {
+    check: () => Effect.void,
+    update: (options) => {
+      const [served, wanted] = [fixedOnStdio(first), fixedOnStdio(options)]
+      const waiting = Object.keys({ ...served, ...wanted })
+        .filter((key) => !isDeepStrictEqual(served[key], wanted[key]))
+        .map((key) => `server.${key}`)
+      return waiting.length === 0
+        ? Effect.void
+        : Effect.logWarning(`On stdio, a change waits for the next start: ${waiting.join(", ")}.`)
+    },
   })
 
-const readByHttp = ({ settings, http, hooks }: ServerOptions) => [
-  settings,
-  http,
-  hooks?.verifyToken,
-]
+const readByHttp = ({ settings, http }: ServerOptions) => [settings, http]
 
-export const restartableHttp = Effect.fnUntraced(function* (first: ServerOptions, at: Address) {
+export const restartableHttp = Effect.fnUntraced(function* (
+  first: ServerOptions,
+  at: Address,
+  narrowing: Narrowing,
+) {
   const { Listener, layerListener } = yield* Effect.promise(
     () => import("../runtime/http/listener.ts"),
   )
+  const { layerRoutes } = yield* Effect.promise(() => import("../runtime/http/routes.ts"))
+  const HttpRouter = yield* Effect.promise(() => import("effect/http/HttpRouter"))
   const parent = yield* Effect.scope
 
   const listen = Effect.fnUntraced(function* (options: ServerOptions, address: Address) {
@@ -59,15 +70,27 @@ export const restartableHttp = Effect.fnUntraced(function* (first: ServerOptions
   // With port 0, the one that the system chose.
   const address = { ...at, port: at.port || Number(new URL(current.urls[0]!).port) }
 
-  const update: Update = Effect.fnUntraced(function* (options) {
-    if (isDeepStrictEqual(readByHttp(options), readByHttp(current.options))) return
+  /** The routes as a start would make them, but on no port, and with none of the author's services. */
+  const check: Transport["check"] = (options) => {
+    // Narrowed here, since a module that `--modules` names may have gone since the start.
+    const { modules: names, ...others } = narrowing
+    const modules = options.modules
+      .filter(({ definition }) => names?.includes(definition.name) ?? true)
+      .map((module) => ({ ...module, layer: undefined }))
+    const catalog = layerCatalog({ limits: options.settings.limits, modules, narrowing: others })
+    const routes = layerRoutes(options).pipe(
+      Layer.provide([catalog, HttpRouter.layer]),
+      Layer.provide(Logger.layer([])),
+    )
+    return Effect.provide(Effect.void, Layer.fresh(routes))
+  }
+
+  const update: Transport["update"] = Effect.fnUntraced(function* (options) {
+    const isOpen = current.scope.state._tag !== "Closed"
+    if (isOpen && isDeepStrictEqual(readByHttp(options), readByHttp(current.options))) return
     // The port is free at once; the old listener's running requests end in their own time.
     yield* Effect.forkDetach(Scope.close(current.scope, Exit.void), { startImmediately: true })
-    current = yield* listen(options, address).pipe(
-      Effect.tapError((error) => Effect.logError(`The previous settings stay: ${error.message}`)),
-      Effect.catch(() => listen(current.options, address)),
-      Effect.orDie,
-    )
+    current = yield* listen(options, address)
   })
-  return update
+  return { check, update }
 })

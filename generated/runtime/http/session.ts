@@ -72,15 +72,18 @@ export class Session {
   }
 
   /** Server-sent events. A second stream ends the first, whose client has most likely gone. */
-  stream(mayHear: (notification: Notification) => boolean): Stream.Stream<string> {
+  stream(mayHear: (notification: Notification) => Effect.Effect<boolean>): Stream.Stream<string> {
     const reader = { woken: Latch.makeUnsafe(true), ended: Latch.makeUnsafe() }
-    const takeUnsent = (): string => {
+    const takeUnsent = (): Array<Notification> => {
       reader.woken.closeUnsafe()
-      const events = [...this.#unsent.values()].filter(mayHear).map(toEvent)
+      const unsent = [...this.#unsent.values()]
       this.#unsent.clear()
-      return events.join("") || COMMENT
+      return unsent
     }
-    const next = Effect.map(Effect.timeoutOption(reader.woken.await, KEEP_ALIVE), takeUnsent)
+    const next = Effect.timeoutOption(reader.woken.await, KEEP_ALIVE).pipe(
+      Effect.flatMap(() => Effect.filter(takeUnsent(), mayHear)),
+      Effect.map((heard) => heard.map(toEvent).join("") || COMMENT),
+    )
     const attach = Effect.sync(() => {
       this.endStream()
       this.#reader = reader

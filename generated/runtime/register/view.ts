@@ -7,10 +7,10 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Semaphore from "effect/Semaphore"
-import { candidatesFor } from "../calls/resource.ts"
+import { entryFor } from "../calls/resource.ts"
 import { Catalog } from "../catalog/catalog.ts"
 import type { Change } from "../catalog/changes.ts"
-import { KINDS } from "../catalog/entries.ts"
+import { type Entries, type Entry, KINDS } from "../catalog/entries.ts"
 import type { ListKind } from "../handlers/types.ts"
 import { type AccessRules, makeAccess } from "./access.ts"
 import { makeRegistry, type Registry } from "./registry.ts"
@@ -45,26 +45,33 @@ export class ServedView extends Context.Service<
     readonly sessions: SessionStreams | undefined
     readonly isRegistered: Registry["isRegistered"]
     /** None for what this server does not have. */
-    readonly scopesOf: (target: Target) => ReadonlyArray<string>
+    readonly scopesOf: (target: Target) => Effect.Effect<ReadonlyArray<string>>
     /** Every scope that one of its entries names. */
     readonly scopes: () => ReadonlyArray<string>
   }
 >()("mcpgen/ServedView") {}
 
-const scopesIn = ({ serving, access }: Attachment) => ({
-  scopesOf: ({ kind, key }: Target) => {
-    const entries = serving.entries()
-    const entry =
-      kind === "resource"
-        ? (entries.resourceTemplate.get(key) ??
-          candidatesFor(entries, key, access.serves).next().value?.entry)
-        : entries[kind].get(key)
-    return entry && access.offers(entry) ? entry.scopes : []
-  },
-  scopes: () => {
-    const entries = KINDS.flatMap((kind) => [...serving.entries()[kind].values()])
-    return [...new Set(entries.filter(access.serves).flatMap((entry) => entry.scopes))]
-  },
+const scopesIn = ({ serving, access }: Attachment) => {
+  const scopesOf = (entry: Entry | undefined) => (entry && access.offers(entry) ? entry.scopes : [])
+  return {
+    scopesOf: ({ kind, key }: Target) => {
+      const entries = serving.entries()
+      const named = entries[kind === "resource" ? "resourceTemplate" : kind].get(key)
+      return named || kind !== "resource"
+        ? Effect.succeed(scopesOf(named))
+        : Effect.map(entryFor(entries, key, access.serves), scopesOf)
+    },
+    scopes: () => {
+      const entries = KINDS.flatMap((kind) => [...serving.entries()[kind].values()])
+      return [...new Set(entries.filter(access.serves).flatMap((entry) => entry.scopes))]
+    },
+  }
+}
+
+/** Where the templates of several modules fit a URI, a module that speaks of it means its own. */
+const ownerOf = Effect.fnUntraced(function* (entries: Entries, uri: string, speaker?: string) {
+  const isMeant = (entry: Entry) => entry.kind === "resource" || entry.module === speaker
+  return (yield* entryFor(entries, uri, isMeant)) ?? (yield* entryFor(entries, uri, () => true))
 })
 
 const makeView = Effect.fnUntraced(function* (view: View, amended: boolean) {
@@ -87,8 +94,7 @@ const makeView = Effect.fnUntraced(function* (view: View, amended: boolean) {
     return Effect.orDie(server.notifications[method]({ uri }))
   }
   /** A server hears its own modules, and other modules only when they speak of its resources. */
-  const hearsOf = (uri: string, speaker: string | undefined): boolean => {
-    const owner = candidatesFor(serving.entries(), uri).next().value?.entry
+  const hearsOf = (owner: Entry | undefined, speaker: string | undefined): boolean => {
     // Effect's own adapters let anyone subscribe to any URI.
     if (!amended && owner && (access.guards(owner) || !access.offers(owner))) return false
     return (speaker !== undefined && access.hasModule(speaker)) || (!!owner && access.serves(owner))
@@ -104,7 +110,9 @@ const makeView = Effect.fnUntraced(function* (view: View, amended: boolean) {
           ? listChanged(change.kind)
           : Effect.void
       case "ResourceUpdated":
-        return hearsOf(change.uri, change.module) ? resourceUpdated(change.uri) : Effect.void
+        return Effect.flatMap(ownerOf(serving.entries(), change.uri, change.module), (owner) =>
+          hearsOf(owner, change.module) ? resourceUpdated(change.uri) : Effect.void,
+        )
     }
   }
 

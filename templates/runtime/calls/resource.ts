@@ -11,16 +11,16 @@ import { type Arguments, callHandler, decodeArguments, withMiddleware } from "./
 import type { CallRequest } from "./request.ts"
 import type { Cut } from "./running.ts"
 
-export interface Candidate {
+interface Candidate {
   readonly entry: EntryOf["resource" | "resourceTemplate"]
   readonly values: Values
 }
 
 /** The resource with this URI, or else each template that matches it, in the manifest's order. */
-export function* candidatesFor(
+function* candidatesFor(
   entries: Entries,
   uri: string,
-  serves: (entry: Entry) => boolean = () => true,
+  serves: (entry: Entry) => boolean,
 ): Generator<Candidate, undefined> {
   const resource = entries.resource.get(uri)
   if (resource && serves(resource)) {
@@ -110,11 +110,20 @@ export const readResource = Effect.fnUntraced(function* (
   return yield* new NotFound()
 })
 
-/** Whether a read would reach an entry, without making it. */
-export const mayRead = Effect.fnUntraced(function* (request: CallRequest, uri: string) {
-  for (const candidate of candidatesFor(request.serving.entries(), uri, request.serves)) {
-    if (yield* Effect.isSuccess(variablesOf(candidate)))
-      return yield* request.allows(candidate.entry)
+/** The first entry that a read of the URI would reach. */
+export const entryFor = Effect.fnUntraced(function* (
+  entries: Entries,
+  uri: string,
+  serves: (entry: Entry) => boolean,
+): Effect.fn.Return<Entry | undefined> {
+  for (const candidate of candidatesFor(entries, uri, serves)) {
+    if (yield* Effect.isSuccess(variablesOf(candidate))) return candidate.entry
   }
-  return false
+  return undefined
 })
+
+/** Whether a read would reach an entry, without making it. */
+export const mayRead = (request: CallRequest, uri: string): Effect.Effect<boolean> =>
+  Effect.flatMap(entryFor(request.serving.entries(), uri, request.serves), (entry) =>
+    entry ? request.allows(entry) : Effect.succeed(false),
+  )

@@ -15,7 +15,7 @@ import type { Limits } from "../settings.ts"
 import type { Announcer } from "./changes.ts"
 import type { Entries } from "./entries.ts"
 import { LoadError } from "./loadedModule.ts"
-import { makeModuleSet } from "./moduleSet.ts"
+import { makeModuleSet, type ModuleSet } from "./moduleSet.ts"
 import { runStart } from "./start.ts"
 
 export { LoadError }
@@ -32,6 +32,8 @@ export interface Serving {
   readonly entries: () => Entries
   readonly hooks: () => ServerHooks
   readonly supervisor: Supervisor
+  /** Ends as the new modules begin to serve, for a host that has more to change in that step. */
+  readonly swap: ModuleSet["change"]
   readonly announce: Announcer
   readonly listen: (listener: Announcer) => Effect.Effect<void, never, Scope.Scope>
 }
@@ -92,9 +94,10 @@ export const makeCatalog = Effect.fnUntraced(function* (options: CatalogOptions)
     options.narrowing ?? {},
     announce,
   )
+  const swap: ModuleSet["change"] = (...args) => exclusively(moduleSet.change(...args))
   // A module stops in a fiber of its own: the caller may be one of the calls that it waits for.
   const change = (next: (current: ReadonlyArray<Module>) => ReadonlyArray<Module>) =>
-    Effect.flatMap(exclusively(moduleSet.change(next)), Fiber.join)
+    Effect.flatMap(swap(next), Fiber.join)
 
   let hooks: ServerHooks = {}
   let startScope: Scope.Closeable | undefined
@@ -136,6 +139,7 @@ export const makeCatalog = Effect.fnUntraced(function* (options: CatalogOptions)
       entries: moduleSet.entries,
       hooks: () => hooks,
       supervisor,
+      swap,
       announce,
       listen: (listener) =>
         Effect.asVoid(

@@ -14,9 +14,13 @@ const REPLACEMENT_GRACE_MS = 1000
 export interface ModuleSet {
   readonly modules: () => ReadonlyArray<Module>
   readonly entries: () => Entries
-  /** Of two with one name, the later stands in the earlier's place. The fiber stops the old ones. */
+  /**
+   * Of two with one name, the later stands in the earlier's place. The fiber stops the old ones.
+   * If `giveUp` fails while the new ones are starting, nothing changes.
+   */
   readonly change: (
     next: (current: ReadonlyArray<Module>) => ReadonlyArray<Module>,
+    giveUp?: Effect.Effect<never, LoadError>,
   ) => Effect.Effect<Fiber.Fiber<void>, LoadError>
 }
 
@@ -80,10 +84,11 @@ export const makeModuleSet = (
   return {
     modules,
     entries: () => index.entries,
-    change: (nextOf) =>
+    change: (nextOf, giveUp) =>
       Effect.uninterruptibleMask((restore) => {
         const next: typeof loaded = new Map()
-        return restore(start(nextOf(modules()), next)).pipe(
+        const starting = start(nextOf(modules()), next)
+        return restore(giveUp ? Effect.raceFirst(starting, giveUp) : starting).pipe(
           Effect.onError(() => stopDropped(next, loaded)),
           Effect.andThen(swap(next)),
         )

@@ -69,8 +69,7 @@ export const makeEndpoint = (parts: EndpointParts): Handler<Services> => {
   const post: Method = Effect.fnUntraced(function* (request, principal, session) {
     const body = yield* readBody(request)
     if (session) yield* sessions.hold(session)
-    const denied = guard.permit(request, principal, body)
-    if (denied) return denied
+    yield* guard.permit(request, principal, body)
     const method = body.messages[0]?.method
     const isListen = method === "subscriptions/listen"
     if ((isListen || method === "initialize") && body.size > MAX_KEPT_BYTES) {
@@ -103,8 +102,12 @@ export const makeEndpoint = (parts: EndpointParts): Handler<Services> => {
       return Effect.fail(refusal(400, `Unsupported protocol version "${version}"`))
     }
     // This token may have fewer scopes than the one that subscribed.
-    const mayHear = ({ params }: Notification): boolean =>
-      !params || hasScopes(principal, view.scopesOf({ kind: "resource", key: params.uri }))
+    const mayHear = ({ params }: Notification): Effect.Effect<boolean> =>
+      params
+        ? Effect.map(view.scopesOf({ kind: "resource", key: params.uri }), (scopes) =>
+            hasScopes(principal, scopes),
+          )
+        : Effect.succeed(true)
     const events = session.stream(mayHear).pipe(Stream.interruptWhen(streamEnd(principal)))
     const options = { contentType: "text/event-stream", headers: STREAM_HEADERS }
     return Effect.succeed(HttpServerResponse.stream(Stream.encodeText(events), options))

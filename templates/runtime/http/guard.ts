@@ -18,7 +18,7 @@ export interface Guard {
     request: HttpServerRequest,
     principal: Principal | undefined,
     body: Body,
-  ) => Refusal | undefined
+  ) => Effect.Effect<void, Refusal>
   /** Public documents, by path, that tell a client how to get in. */
   readonly documents: ReadonlyMap<string, Handler>
 }
@@ -37,7 +37,7 @@ export type LoadAuthorization = () => Promise<{
 
 const openGuard: Guard = {
   identify: () => Effect.undefined,
-  permit: () => undefined,
+  permit: () => Effect.void,
   documents: new Map(),
 }
 

@@ -1,5 +1,5 @@
 /** Serves the routes on a port, and lets running requests finish when it closes. */
-import { createServer, type RequestListener, type Server } from "node:http"
+import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http"
 import { type AddressInfo, isIPv6 } from "node:net"
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import * as Context from "effect/Context"
@@ -38,18 +38,31 @@ const listen = (server: Server, { host, port }: Address): Effect.Effect<number, 
     })
   })
 
+/** Node would keep a busy connection alive, and its client would be refused on it again and again. */
+const makeLast = (response: ServerResponse): void => {
+  if (response.headersSent) response.once("finish", () => response.req.socket.end())
+  else response.setHeader("connection", "close")
+}
+
 /** `whenIdle` completes when no response is open, whatever connections are. */
 const makeServer = (handle: RequestListener) => {
   const idle = Latch.makeUnsafe(true)
-  let running = 0
-  const finish = (): void => void (--running === 0 && idle.openUnsafe())
+  const open = new Set<ServerResponse>()
+  function finish(this: ServerResponse): void {
+    open.delete(this)
+    if (open.size === 0) idle.openUnsafe()
+  }
   const server = createServer(TIMEOUTS, (request, response) => {
-    running++
+    open.add(response.on("close", finish))
     idle.closeUnsafe()
-    response.on("close", finish)
+    if (!server.listening) makeLast(response)
     handle(request, response)
   })
-  return { server, whenIdle: idle.await }
+  const close = (): void => {
+    server.close()
+    open.forEach(makeLast)
+  }
+  return { server, close, whenIdle: idle.await }
 }
 
 export const layerListener = (
@@ -69,12 +82,12 @@ export const layerListener = (
       })
       const scope = yield* Scope.fork(yield* Effect.scope, "parallel")
       const handle = yield* NodeHttpServer.makeHandler(router.asHttpEffect(), { scope })
-      const { server, whenIdle } = makeServer(handle)
+      const { server, close, whenIdle } = makeServer(handle)
 
       const port = yield* Effect.acquireRelease(listen(server, address), () =>
         Effect.gen(function* () {
           // At once, so that a proxy moves on to another replica.
-          server.close()
+          close()
           yield* beginClosing
           yield* Effect.timeoutOption(whenIdle, options.settings.limits.drainMs + LAST_WORDS_MS)
           server.closeAllConnections()

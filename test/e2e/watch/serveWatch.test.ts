@@ -1,6 +1,7 @@
 import { renameSync } from "node:fs"
 import { join } from "node:path"
 import { afterAll, beforeAll, describe, expect, test } from "vitest"
+import { bearer, openSession } from "../../support/http.ts"
 import { cli, makeProject } from "../../support/project.ts"
 import { startServed } from "../../support/served.ts"
 
@@ -181,6 +182,17 @@ describe("on stdio, before 2026", () => {
     },
   )
 
+  test.each([
+    ["a file", `await new Promise(() => {})\n${rootHandlers("x")}`],
+    ["a layer", rootHandlers("x").replace(/Effect.addFinalizer.*/, "Effect.never)")],
+  ])("%s that never finishes loading is given up for the next save", async (_, text) => {
+    await server.save("handlers/mcp.ts", text, /taking long/)
+    expect(await server.call("version")).toBe("1")
+    await server.save("handlers/mcp.ts", rootHandlers("mended"), /given up[^]*Reloaded/)
+    expect(await server.call("version")).toBe("mended")
+    await server.restore("handlers/mcp.ts")
+  })
+
   test("a file that an import lacked is picked up when it is made", async () => {
     const text = `import { late } from "./late.ts"\n${rootHandlers("x").replace('"x"', "late")}`
     await server.save("handlers/mcp.ts", text, KEPT)
@@ -250,14 +262,24 @@ describe("on HTTP, 2026", () => {
     })
     expect([await health("/up"), await health("/healthz")]).toEqual([200, 404])
     expect(Number.parseInt(await server.call("count"))).toBe(before + 1)
+  })
 
-    const unusable = { ...ROOT, http: { stateKey: "${MCPGEN_TEST_UNSET}" } }
-    await server.save(
-      "manifest/mcp.json",
-      unusable,
-      /previous settings stay[^\n]*MCPGEN_TEST_UNSET[^]*Reloaded/,
-    )
-    expect(await health("/up")).toBe(200)
+  test("settings that cannot start change nothing, not even the entries saved with them", async () => {
+    const unusable = { tools: ROOT.tools, http: { stateKey: "${MCPGEN_TEST_UNSET}" } }
+    await server.save("manifest/mcp.json", unusable, /MCPGEN_TEST_UNSET/)
+    await server.log.next(KEPT)
+    expect(await server.tools()).toEqual(ALL)
+  })
+
+  test("a saved verifyToken judges the next request, and sessions stay", async () => {
+    const accepting = (key) =>
+      `export const verifyToken = (token) => token === "${key}" ? { subject: "ann", scopes: [] } : undefined`
+    server.write({ "manifest/mcp.json": { ...ROOT, http: { authorization: {} } } })
+    await server.save("handlers/_server.ts", accepting("old"))
+    const session = await openSession(server.url, { headers: bearer("old") })
+    await server.save("handlers/_server.ts", accepting("new"))
+    const statusWith = async (key) => (await session.request("ping", {}, bearer(key))).status
+    expect([await statusWith("old"), await statusWith("new")]).toEqual([401, 200])
   })
 })
 

@@ -53,6 +53,17 @@ describe("the listener", () => {
     await Promise.all([stopped, once(silent.resume(), "close")])
   })
 
+  test("ends a busy connection with its answer, so that its client's next call goes elsewhere", async () => {
+    const { url, state, stop } = await serve()
+    const call = send(url, { ...WAIT, agent: new Agent({ keepAlive: true }) })
+    await expect.poll(() => state.waiting, PATIENCE).toBe(1)
+    const stopped = stop()
+    await expect(send(url, WAIT)).rejects.toThrow(/ECONNREFUSED|ECONNRESET/)
+    state.release.resolve()
+    expect(await call).toMatchObject({ status: 200, headers: { connection: "close" } })
+    await stopped
+  })
+
   test("gives up on a call that outlasts drainMs", async () => {
     const { url, state, stop } = await serve({ limits: { drainMs: 1 } })
     const outcome = send(url, WAIT).catch((error) => error.code)

@@ -27,7 +27,14 @@ const departmentOf = (name, tools, scopes) =>
   })
 
 /** `shop` is for everyone; `admin` needs `adminScopes`. A `wait` call ends at `release.resolve()`. */
-export const makeService = ({ http, limits, hooks, protocols = PROTOCOLS, adminScopes } = {}) => {
+export const makeService = ({
+  http,
+  limits,
+  hooks,
+  protocols = PROTOCOLS,
+  adminScopes,
+  modules,
+} = {}) => {
   const state = { waiting: 0, aborted: 0, purges: 0, release: deferred(), logs: [] }
   const shop = departmentOf("shop", {
     echo: (input) => JSON.stringify(input),
@@ -56,9 +63,11 @@ export const makeService = ({ http, limits, hooks, protocols = PROTOCOLS, adminS
   return {
     state,
     options: { settings, http: { ...defaults, ...http }, hooks, features: { authorization } },
-    catalog: layerCatalog({ limits: settings.limits, modules: [shop, admin], hooks }).pipe(
-      Layer.provideMerge(logger),
-    ),
+    catalog: layerCatalog({
+      limits: settings.limits,
+      modules: modules ?? [shop, admin],
+      hooks,
+    }).pipe(Layer.provideMerge(logger)),
   }
 }
 

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { HttpServerRequest } from "effect/http/HttpServerRequest"
 import type * as Scope from "effect/Scope"
+import type { Serving } from "../../catalog/catalog.ts"
 import { hasScopes, type Principal } from "../../handlers/principal.ts"
 import type { RequestId } from "../../process/requestLimits.ts"
 import type { AuthorizationSettings } from "../../settings.ts"
@@ -22,19 +23,12 @@ const UNQUOTABLE = /[^ !#-[\]-~]/g
 const unique = (scopes: ReadonlyArray<string>): ReadonlyArray<string> => [...new Set(scopes)]
 
 /** With both, a JWT is for the keys alone, so that a lax `verifyToken` cannot let a bad one in. */
-const makeVerifier = Effect.fnUntraced(function* (
-  settings: AuthorizationSettings,
-  { hooks, settings: { limits } }: HttpOptions,
-): Effect.fn.Return<Verifier, StartError, Scope.Scope> {
-  const hasKeys = settings.jwksUrl !== undefined || settings.jwksFile !== undefined
-  const byKeys = hasKeys ? yield* makeJwtVerifier(settings) : undefined
-  const byHook = hooks?.verifyToken && hookVerifier(hooks.verifyToken, limits.timeoutMs)
-  if (byKeys && byHook)
-    return (token, ...rest) => (JWT.test(token) ? byKeys : byHook)(token, ...rest)
-  const message =
-    "http.authorization needs a jwksUrl or a jwksFile, or a verifyToken in handlers/_server.ts"
-  return byKeys ?? byHook ?? (yield* new StartError({ message }))
-})
+const verifierOf = (byKeys: Verifier | undefined, serving: Serving): Verifier => {
+  const byHook = hookVerifier(serving)
+  if (byKeys === undefined) return byHook
+  return (token, ...rest) =>
+    (serving.hooks().verifyToken && !JWT.test(token) ? byHook : byKeys)(token, ...rest)
+}
 
 interface Challenge {
   readonly error?: "invalid_token" | "insufficient_scope"
@@ -59,11 +53,18 @@ export const makeAuthorization = Effect.fnUntraced(function* (
   settings: AuthorizationSettings,
   options: HttpOptions,
 ): Effect.fn.Return<MakeGuard, StartError, Scope.Scope> {
-  const verify = yield* makeVerifier(settings, options)
+  const hasKeys = settings.jwksUrl !== undefined || settings.jwksFile !== undefined
+  if (!hasKeys && options.hooks?.verifyToken === undefined) {
+    const message =
+      "http.authorization needs a jwksUrl or a jwksFile, or a verifyToken in handlers/_server.ts"
+    return yield* new StartError({ message })
+  }
+  const byKeys = hasKeys ? yield* makeJwtVerifier(settings) : undefined
   const allPaths = options.http.endpoints.map(({ path }) => path)
   const atRoot = options.http.endpoints.every(({ authorization }) => authorization !== false)
 
   return ({ path, name = options.settings.name, scopes = [] }, view) => {
+    const verify = verifierOf(byKeys, view.serving)
     const required = unique([...(settings.scopes ?? []), ...scopes])
     const resource = resourceOf(settings, path, allPaths)
     const allScopes = () => unique([...required, ...view.scopes()])
@@ -98,13 +99,14 @@ export const makeAuthorization = Effect.fnUntraced(function* (
       })
     }
 
-    const permit: Guard["permit"] = (request, principal, { messages, id }) => {
-      const needed = messages.flatMap(targetsOf).flatMap((target) => view.scopesOf(target))
-      if (hasScopes(principal, needed)) return undefined
-      // All that the request needs, since some clients ask for exactly these and drop the rest.
-      const details = lacking(principal, unique([...required, ...needed]))
-      return challenge(metadata, request, { ...details, id })
-    }
+    const permit: Guard["permit"] = (request, principal, { messages, id }) =>
+      Effect.flatMap(Effect.forEach(messages.flatMap(targetsOf), view.scopesOf), (ofEach) => {
+        const needed = ofEach.flat()
+        if (hasScopes(principal, needed)) return Effect.void
+        // All that the request needs, since some clients ask for exactly these and drop the rest.
+        const details = lacking(principal, unique([...required, ...needed]))
+        return Effect.fail(challenge(metadata, request, { ...details, id }))
+      })
 
     return Effect.succeed({ identify, permit, documents: metadata.documents })
   }

@@ -2,8 +2,9 @@
 import * as Cause from "effect/Cause"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
+import type { Serving } from "../../catalog/catalog.ts"
 import { fromAnswer } from "../../handlers/answer.ts"
-import type { TokenRequest, VerifyToken } from "../../handlers/hooks.ts"
+import type { TokenRequest } from "../../handlers/hooks.ts"
 import type { Principal } from "../../handlers/principal.ts"
 
 /** The token is at fault. The reason is sent to the client. */
@@ -23,11 +24,12 @@ export type Verifier = (
 const isPrincipal = ({ subject, scopes }: Principal): boolean =>
   typeof subject === "string" && subject !== "" && Array.isArray(scopes)
 
+/** The hook is the catalog's at each request, so that replacing it costs no one their session. */
 export const hookVerifier =
-  (verifyToken: VerifyToken, timeoutMs: number): Verifier =>
+  ({ hooks, supervisor }: Serving): Verifier =>
   (token, request) =>
-    fromAnswer(() => verifyToken(token, request)).pipe(
-      Effect.timeout(timeoutMs),
+    fromAnswer(() => hooks().verifyToken?.(token, request)).pipe(
+      Effect.timeout(supervisor.limits.timeoutMs),
       Effect.tap((principal) =>
         principal && !isPrincipal(principal)
           ? Effect.die("It must give a subject and an array of scopes, or undefined.")
