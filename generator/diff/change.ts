@@ -42,6 +42,10 @@ export const notesOn = (changes: Array<Change>, subject: string, site: Site): No
 export const wasNow = (what: string, before: unknown, after: unknown): string =>
   `${what} was ${canonical(before)}, is now ${canonical(after)}`
 
+/** An empty text, list or mapping says as little as none. */
+const saidBy = (value: unknown): string =>
+  canonical(value).replace(/^(?:""|\[\]|\{\})$/, canonical(undefined))
+
 /** Fields that only people and models read. */
 export const compareWording = <T extends object>(
   notes: Notes,
@@ -50,7 +54,7 @@ export const compareWording = <T extends object>(
   keys: ReadonlyArray<keyof T & string>,
 ): void => {
   for (const key of keys) {
-    if (canonical(before[key]) === canonical(after[key])) continue
+    if (saidBy(before[key]) === saidBy(after[key])) continue
     notes.add("wording", "wording", `${key} changed`, keyAt(notes.site, key))
   }
 }

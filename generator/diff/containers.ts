@@ -61,12 +61,15 @@ const propertyGaps = (inner: Parts, outer: Shape, name: string, descend: Descend
     outer.required?.includes(name) && presence !== "required"
       ? [gap("certain", "presence", presence, "required")]
       : []
-  if (presence === "undeclared" && own.length === 0 && listsItsNames(inner)) {
-    return missing.length > 0 ? missing : [gap("undeclared", "presence", presence, needed)]
-  }
+  const isUndeclared = presence === "undeclared"
+  const told =
+    isUndeclared && missing.length === 0
+      ? [gap("undeclared", "presence", presence, needed)]
+      : missing
+  if (isUndeclared && own.length === 0 && listsItsNames(inner)) return told
   if (needed === "not allowed" && presence !== needed)
     return [gap("certain", "presence", presence, needed)]
-  return [...missing, ...limits.flatMap((limit) => descend(own, limit))]
+  return [...told, ...limits.flatMap((limit) => descend(own, limit))]
 }
 
 const namedGaps = (inner: Parts, outer: Shape, descend: Descend): Array<Gap> =>

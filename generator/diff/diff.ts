@@ -13,7 +13,7 @@ import {
   notesOn,
 } from "./change.ts"
 import { comparePrompts, compareResources, compareTemplates, templateOf } from "./readables.ts"
-import { compareHttp, compareServers, isServedOn } from "./settings.ts"
+import { compareHttp, compareServers, isServedOn, scopesOn } from "./settings.ts"
 import { compareTools } from "./tools.ts"
 
 type List = "tools" | "resources" | "resourceTemplates" | "prompts"
@@ -50,6 +50,20 @@ const compareReach = (
     const message = `is ${was ? "no longer" : "now"} served on ${quoted(endpoint.path)}`
     notes.add(was ? "breaking" : "compatible", "endpoint", message)
   }
+}
+
+/** Its own scopes, and those of `others` that each endpoint that serves it asks for anyway. */
+const scopesOf = (
+  { entry, module }: Placed<Entry>,
+  { http }: Model,
+  others: ReadonlyArray<string>,
+): Array<string> => {
+  const asked = http.endpoints
+    .filter((endpoint) => isServedOn(http, endpoint, module, entry.scopes))
+    .map((endpoint) => scopesOn(http, endpoint))
+  const isAsked = (scope: string): boolean =>
+    asked.length > 0 && asked.every((scopes) => scopes.includes(scope))
+  return [...entry.scopes, ...others.filter(isAsked)]
 }
 
 const noteRemoval = (notes: Notes, { descriptor }: Entry, { modules }: Model): void => {
@@ -93,7 +107,7 @@ const compareKind = <L extends List>(
     const notes = notesOn(changes, subject, current.entry.site)
     const [was, now]: readonly [Entry, Entry] = [old.entry, current.entry]
     kind.compare(notes, [old.entry, current.entry], models)
-    compareScopes(notes, was.scopes, now.scopes)
+    compareScopes(notes, scopesOf(old, before, now.scopes), scopesOf(current, after, was.scopes))
     compareReach(notes, old, current, models)
     compareOpaque(notes, "_meta", was.descriptor._meta, now.descriptor._meta)
     compareWording(notes, was.descriptor, now.descriptor, ["title", "description", "icons"])

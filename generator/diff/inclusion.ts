@@ -13,7 +13,7 @@ import {
   unproved,
   weightOf,
 } from "./gap.ts"
-import { numberGaps, stringGaps } from "./scalars.ts"
+import { integersOf, numberGaps, stringGaps } from "./scalars.ts"
 import type { Shape } from "./shape.ts"
 import {
   declaredOf,
@@ -155,11 +155,21 @@ export const gapsBetween = (innerRoot: Shape, outerRoot: Shape): ReadonlyArray<G
   }
 
   const compareUnequal = (inner: Parts, outer: Shape): Array<Gap> => {
-    const lost = valuesOf(inner)?.filter((value) => !outer.accepts(value))
+    const values = valuesOf(inner) ?? (valuesOf([outer]) && integersOf(inner))
+    const lost = values?.filter((value) => !outer.accepts(value))
     if (lost?.length === 0 || (!lost && isEmpty(inner))) return []
     if (lost) return [loss("enum", listText(lost))]
     const cases = openUnionOf(inner) ?? ((outer.anyOf ?? outer.oneOf) && typeCasesOf(inner))
-    if (cases) return cases.flatMap((facts) => compare(together([...inner, ...facts]), outer))
+    if (cases) {
+      const forms = cases.map((facts) => together([...inner, ...facts]))
+      // A reader is told the types of the whole union, not only those of the form at fault.
+      const types = [...new Set(forms.map(typeText))].join(" or ")
+      return forms
+        .flatMap((form) => compare(form, outer))
+        .map((each) =>
+          each.aspect === "type" && each.steps.length === 0 ? { ...each, inner: types } : each,
+        )
+    }
     return [
       ...typedGaps(inner, outer, descend),
       ...(outer.allOf ?? []).flatMap((member) => compare(inner, member)),

@@ -51,24 +51,56 @@ const keepsUris = (old: Template, current: Template): boolean => {
   )
 }
 
+const knownUris = ({ sample, examples }: TemplateModel): Array<string> =>
+  [sample ?? [], examples].flat().map(({ uri }) => uri)
+
+const templatesAbove = (template: TemplateModel, { modules }: Model): Array<TemplateModel> => {
+  const all = modules.flatMap(({ resourceTemplates }) => resourceTemplates)
+  return all.slice(0, all.indexOf(template))
+}
+
+/** Templates are tried in order, so one that has come above another may answer in its place. */
+const compareRivals = (
+  notes: Notes,
+  [before, after]: Pair<TemplateModel>,
+  [oldModel, newModel]: Pair<Model>,
+): void => {
+  const earlier = new Set(
+    templatesAbove(before, oldModel).flatMap(({ descriptor }) => [
+      descriptor.name,
+      descriptor.uriTemplate,
+    ]),
+  )
+  for (const rival of templatesAbove(after, newModel)) {
+    const { name, uriTemplate } = rival.descriptor
+    if (earlier.has(name) || earlier.has(uriTemplate)) continue
+    const both = [before, rival].map(templateOf)
+    const uri = [before, rival]
+      .flatMap(knownUris)
+      .find((each) => both.every((template) => matchTemplate(template, each)))
+    if (uri === undefined) continue
+    const message = `${quoted(uriTemplate)} is now tried first for URIs such as ${quoted(uri)}`
+    notes.add("possibly-breaking", "uri", message, at(rival.site, "uriTemplate"))
+  }
+}
+
 export const compareTemplates = (
   notes: Notes,
   [before, after]: Pair<TemplateModel>,
   [oldModel, newModel]: Pair<Model>,
 ): void => {
   compareListing(notes, [before, after])
+  compareRivals(notes, [before, after], [oldModel, newModel])
   const [old, current] = [templateOf(before), templateOf(after)]
   const [was, now] = [before.descriptor.uriTemplate, after.descriptor.uriTemplate]
   const site = at(after.site, "uriTemplate")
   if (was !== now && !keepsUris(old, current)) {
-    const lost = [before.sample ?? [], before.examples]
-      .flat()
-      .find(({ uri }) => !matchTemplate(current, uri))
+    const lost = knownUris(before).find((uri) => !matchTemplate(current, uri))
     const hasLostQuery = old.query.some(
       ({ name }) => !current.variables.some((v) => v.name === name),
     )
     const level = lost || hasLostQuery ? "breaking" : "possibly-breaking"
-    const proof = lost ? `, which ${quoted(lost.uri)} does not match` : ""
+    const proof = lost ? `, which ${quoted(lost)} does not match` : ""
     return notes.add(level, "uri", `is now ${quoted(now)}${proof}`, site)
   }
   if (was !== now && !keepsUris(current, old)) {

@@ -49,6 +49,8 @@ export const sourceOf = (
     const top = /^\.\.?\//.test(named) ? "" : (gitLine(cwd, "rev-parse", "--show-cdup") ?? "")
     return { path: resolve(cwd, top, named), reader }
   }
-  const path = resolve(cwd, current ?? findManifest(cwd, reader))
-  return { path, reader, isAbsent: !blobAt(path) }
+  // A manifest that is new or has moved is compared with the revision's default one.
+  const paths = [current ?? [], findManifest(cwd, reader)].flat().map((path) => resolve(cwd, path))
+  const path = paths.find(blobAt)
+  return { path: path ?? paths[0]!, reader, isAbsent: path === undefined }
 }

@@ -47,24 +47,39 @@ const onIntegers = (bound: Bound): Bound => {
   return Number.isSafeInteger(level) ? { level, exclusive: false } : bound
 }
 
+const boundOf = (parts: Parts, { inclusive, exclusive, sign }: (typeof BOUNDS)[number]): Bound =>
+  parts
+    .flatMap((part) =>
+      [inclusive, exclusive].flatMap((keyword) => {
+        const limit = part[keyword]
+        return limit === undefined
+          ? []
+          : [{ level: limit * sign, exclusive: keyword === exclusive }]
+      }),
+    )
+    .reduce((a, b) => (isTighter(b, a) ? b : a), { level: -Infinity, exclusive: false })
+
+const WIDEST_RANGE = 100
+
+/** Every value, when they are a short range of integers. */
+export const integersOf = (parts: Parts): Array<number> | undefined => {
+  const low = onIntegers(boundOf(parts, BOUNDS[0])).level
+  const high = -onIntegers(boundOf(parts, BOUNDS[1])).level
+  const isShort = [low, high].every(Number.isSafeInteger) && high - low < WIDEST_RANGE
+  if (!isShort || typesOf(parts).join() !== "integer") return undefined
+  return Array.from({ length: high - low + 1 }, (_, index) => low + index).filter((value) =>
+    parts.every((part) => part.accepts(value)),
+  )
+}
+
 const boundGaps = (inner: Parts, outer: Shape): Array<Gap> =>
-  BOUNDS.flatMap(({ inclusive, exclusive, sign, word }) => {
-    const boundOf = (parts: Parts): Bound =>
-      parts
-        .flatMap((part) =>
-          [inclusive, exclusive].flatMap((keyword) => {
-            const limit = part[keyword]
-            return limit === undefined
-              ? []
-              : [{ level: limit * sign, exclusive: keyword === exclusive }]
-          }),
-        )
-        .reduce((a, b) => (isTighter(b, a) ? b : a), { level: -Infinity, exclusive: false })
+  BOUNDS.flatMap((end) => {
+    const { inclusive, sign, word } = end
     const textOf = (bound: Bound): string =>
       bound.level === -Infinity
         ? "none"
         : `${bound.exclusive ? `${word} ` : ""}${bound.level * sign}`
-    const [own, needed] = [boundOf(inner), boundOf([outer])]
+    const [own, needed] = [boundOf(inner, end), boundOf([outer], end)]
     const reached = typesOf(inner).includes("number") ? own : onIntegers(own)
     return isTighter(needed, reached)
       ? [gap("certain", inclusive, textOf(own), textOf(needed))]

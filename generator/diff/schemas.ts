@@ -1,6 +1,6 @@
 /** Turns the differences of two schemas into changes. What breaks depends on who sends the value. */
 import type { NormalObject } from "../../templates/runtime/schema/normal.ts"
-import { keyAt, type Site } from "../diagnostics/site.ts"
+import { at, keyAt, type Site, valueAt } from "../diagnostics/site.ts"
 import { quoted } from "../diagnostics/suggest.ts"
 import { type Outline, outlineOf, pathText } from "../resolve/schema/outline.ts"
 import { idOf } from "../resolve/schema/places.ts"
@@ -68,15 +68,33 @@ const compareValues = (notes: Notes, role: Role, before: Side, after: Side): voi
   for (const gap of gaps[harmless]) if (!told.has(placeOf(gap))) note(gap, harmless)
 }
 
-const saidIn = ({ parts }: Outline, keyword: keyof NormalObject): string =>
-  [...new Set(parts.flatMap(({ schema }) => (keyword in schema ? canonical(schema[keyword]) : [])))]
-    .sort()
-    .join(" or ")
+const WORDING = [
+  "title",
+  "description",
+  "examples",
+  "deprecated",
+  "readOnly",
+  "writeOnly",
+  "contentEncoding",
+  "contentMediaType",
+]
+
+/** The normal form drops some of these keywords, so those are read as written. */
+const saidIn = ({ parts }: Outline, keyword: string): string => {
+  const values = parts.flatMap(({ schema, site }) => {
+    const value: unknown =
+      keyword in schema || keyword === "default"
+        ? schema[keyword as keyof NormalObject]
+        : valueAt(at(site, keyword))
+    const isUnset = value === undefined || (value === false && keyword !== "default")
+    return isUnset ? [] : canonical(value)
+  })
+  return [...new Set(values)].sort().join(" or ")
+}
 
 /** Keywords that decide no value's validity, at each place that both schemas have. */
 const compareAnnotations = (notes: Notes, role: Role, before: Side, after: Side): void => {
-  const wording: Array<keyof NormalObject> = ["title", "description", "examples", "deprecated"]
-  if (role !== "input") wording.push("default")
+  const wording = role === "input" ? WORDING : [...WORDING, "default"]
   const seen = new Set<string>()
   const queue = [
     { steps: [] as Array<string>, old: outlineOf(before.schema), current: outlineOf(after.schema) },

@@ -69,11 +69,28 @@ export const isServedOn = (
   (endpoint.modules?.includes(module) ?? true) &&
   !(scopes.length > 0 && (endpoint.authorization ?? http.authorization) === false)
 
+/** What an endpoint asks of every token. */
+export const scopesOn = (http: HttpSettings, endpoint: EndpointSettings): Array<string> => {
+  const authorization = authorizationOf(http, endpoint)
+  return authorization ? [...(authorization.scopes ?? []), ...(endpoint.scopes ?? [])] : []
+}
+
+/** With the defaults of the keys that only `other` writes, since to write one out is no change. */
+const filledLike = (
+  own: AuthorizationSettings,
+  other: AuthorizationSettings,
+): AuthorizationSettings => ({
+  ...(other.resource && own.audience && { resource: own.audience }),
+  ...(other.authorizationServers && own.issuer && { authorizationServers: [own.issuer] }),
+  ...own,
+})
+
 const compareTokens = (
   notes: Notes,
-  old: AuthorizationSettings,
-  current: AuthorizationSettings,
+  before: AuthorizationSettings,
+  after: AuthorizationSettings,
 ): void => {
+  const [old, current] = [filledLike(before, after), filledLike(after, before)]
   const site = keyAt(notes.site, "authorization")
   for (const key of ["issuer", "audience", "resource", "jwksUrl", "jwksFile"] as const) {
     if (old[key] === current[key]) continue
@@ -110,13 +127,14 @@ const compareEndpoints = (changes: Array<Change>, before: Model, after: Model): 
     }
     compareWording(notes, old, current, ["name"])
     const [was, now] = [authorizationOf(before.http, old), authorizationOf(after.http, current)]
-    if (was && now) {
-      const oldScopes = [...(was.scopes ?? []), ...(old.scopes ?? [])]
-      compareScopes(notes, oldScopes, [...(now.scopes ?? []), ...(current.scopes ?? [])])
-    } else if (now) notes.add("breaking", "authorization", "now needs a token")
+    if (was && now) compareScopes(notes, scopesOn(before.http, old), scopesOn(after.http, current))
+    else if (now) notes.add("breaking", "authorization", "now needs a token")
     else if (was) notes.add("compatible", "authorization", "no longer needs a token")
   }
 }
+
+/** A host or an origin has no case, though the name of a variable in it has. */
+const plainAddress = (text: string): string => (text.includes("${") ? text : text.toLowerCase())
 
 export const compareHttp = (changes: Array<Change>, before: Model, after: Model): void => {
   compareEndpoints(changes, before, after)
@@ -124,8 +142,9 @@ export const compareHttp = (changes: Array<Change>, before: Model, after: Model)
   const [old, current] = [before.http, after.http]
   if (old.authorization && current.authorization)
     compareTokens(notes, old.authorization, current.authorization)
-  compareSets(notes, "allowedOrigins", old.allowedOrigins, current.allowedOrigins)
-  compareSets(notes, "allowedHosts", old.allowedHosts, current.allowedHosts)
+  for (const key of ["allowedOrigins", "allowedHosts"] as const) {
+    compareSets(notes, key, old[key]?.map(plainAddress), current[key]?.map(plainAddress))
+  }
   for (const limit of ["max", "idleMs"] as const) {
     compareLimit(notes, ["sessions", limit], old.sessions[limit], current.sessions[limit])
   }

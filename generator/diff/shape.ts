@@ -49,12 +49,25 @@ export interface Side {
 export const assertsFormat = (side: Side, { format }: NormalObject): boolean =>
   side.formats && format !== undefined && Object.hasOwn(knownFormats, format)
 
-/** With no other schema in place, the `unevaluated` keywords have the meaning of plainer ones. */
+/** Where no branch decides what is evaluated, `unevaluated` keywords mean what plainer ones do. */
 const simplify = (shape: Shape): void => {
-  if (shape.allOf ?? shape.anyOf ?? shape.oneOf ?? shape.if ?? shape.dependentSchemas) return
-  if (shape.unevaluatedProperties) shape.additionalProperties ??= shape.unevaluatedProperties
+  if (!shape.unevaluatedProperties && !shape.unevaluatedItems) return
+  const whole = new Set([shape])
+  for (const part of whole) for (const member of part.allOf ?? []) whole.add(member)
+  const parts = [...whole]
+  if (parts.some((part) => part.anyOf ?? part.oneOf ?? part.if ?? part.dependentSchemas)) return
+  const leavesNone = (part: Shape): boolean =>
+    Boolean(part.additionalProperties ?? (part !== shape && part.unevaluatedProperties))
+  if (shape.unevaluatedProperties && !parts.some(leavesNone)) {
+    shape.additionalProperties = shape.unevaluatedProperties
+    // The members hold anyway, so repeating their schemas only keeps their names allowed.
+    for (const key of ["properties", "patternProperties"] as const) {
+      const named = parts.toReversed().flatMap((part) => [...(part[key] ?? [])])
+      if (named.length > 0) shape[key] = new Map(named)
+    }
+  }
   delete shape.unevaluatedProperties
-  if (shape.contains) return
+  if (shape.allOf ?? shape.contains) return
   if (shape.unevaluatedItems) shape.items ??= shape.unevaluatedItems
   delete shape.unevaluatedItems
 }
@@ -94,8 +107,8 @@ const link = (side: Side, shapes: Array<Shape>): Shape => {
     }
     if (normal.$ref !== undefined)
       shape.allOf = [...(shape.allOf ?? []), shapeOf(targetOf(normal.$ref))]
-    simplify(shape)
   }
+  for (const shape of linked.values()) simplify(shape)
   if (isText && root.properties) {
     const anything: Shape = { id: "", accepts: () => true }
     shapes.push(anything)

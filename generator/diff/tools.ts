@@ -47,6 +47,11 @@ const headersOf = (schema: Json, path: string): Array<string> => {
   ]
 }
 
+const executionOf = ({ descriptor }: ToolModel): JsonObject => ({
+  taskSupport: "forbidden",
+  ...descriptor.execution,
+})
+
 export const compareTools = (
   notes: Notes,
   [before, after]: readonly [ToolModel, ToolModel],
@@ -79,7 +84,7 @@ export const compareTools = (
     { added: "possibly-breaking", removed: "compatible" },
   )
   compareHints(notes, before, after)
-  compareOpaque(notes, "execution", before.descriptor.execution, after.descriptor.execution)
+  compareOpaque(notes, "execution", executionOf(before), executionOf(after))
   if (before.timeoutMs !== after.timeoutMs) {
     const was = before.timeoutMs ?? oldModel.server.limits.timeoutMs
     compareLimit(notes, ["timeoutMs"], was, after.timeoutMs ?? newModel.server.limits.timeoutMs)

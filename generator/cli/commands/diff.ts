@@ -32,7 +32,10 @@ export const run = (
     )
     return 1
   }
-  if (source.isAbsent) console.error(`${old} has no such manifest, so the server had no clients.`)
+  if (source.isAbsent) {
+    console.error(`${old} has no such manifest, so the server had no clients.`)
+    console.error(`If it was elsewhere then, name it as ${old}:<path>.`)
+  }
   const changes = diff(before.model, after.model)
   process.stdout.write(`${formatChanges(changes, format)}\n`)
   if (format === "json") console.error(summaryOf(changes))

@@ -86,14 +86,15 @@ describe("mcpgen diff", () => {
     expect(code).toBe(1)
   })
 
-  test.each(["v1:manifest/mcp.yaml", "manifest/mcp.yaml"])(
-    "%s names the old manifest",
-    async (old) => {
-      const { code, stdout } = await project.mcpgen("diff", old, "wider/mcp.yaml")
-      expect(stdout).toContain("1 compatible. Semver step: minor.")
-      expect(code).toBe(0)
-    },
-  )
+  test.each([
+    ["v1:manifest/mcp.yaml", 30],
+    ["v1", 30],
+    ["manifest/mcp.yaml", 20],
+  ])("%s names the old manifest", async (old, maximum) => {
+    const { code, stdout } = await project.mcpgen("diff", old, "wider/mcp.yaml")
+    expect(stdout).toContain(`maximum was ${maximum}, is now 40`)
+    expect(code).toBe(0)
+  })
 
   test("a revision from before the manifest has no clients to break", async () => {
     const { code, stderr } = await project.mcpgen("diff", "empty")

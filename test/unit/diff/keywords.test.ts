@@ -35,6 +35,15 @@ const WIDENINGS = [
   ],
   ["allOf: [{ properties: { a: {} } }], unevaluatedProperties: false", "properties: { a: {} }"],
   [
+    "allOf: [{ properties: { a: { type: integer } } }], unevaluatedProperties: false",
+    "allOf: [{ properties: { a: { type: number }, b: {} } }], unevaluatedProperties: false",
+  ],
+  [
+    "allOf: [{ patternProperties: { ^a: {} } }], unevaluatedProperties: false",
+    "allOf: [{ patternProperties: { ^a: {} }, additionalProperties: true }], unevaluatedProperties: false",
+  ],
+  ["enum: [1, 3]", "type: integer, minimum: 1, maximum: 3"],
+  [
     "anyOf: [{ properties: { a: { type: string } }, required: [a] }, { properties: { b: { type: integer } }, required: [b] }]",
     "anyOf: [{ properties: { a: { type: string } }, required: [a] }, { properties: { b: { type: number } }, required: [b] }]",
   ],
