@@ -3,11 +3,10 @@ import { isJsonObject, type Json, type JsonObject } from "../../templates/runtim
 import type { Report } from "../diagnostics/report.ts"
 import { quoted } from "../diagnostics/suggest.ts"
 import { parseDocument } from "../load/document.ts"
-import { type Draft, KINDS, objectOrEmpty } from "./draft.ts"
+import { type Draft, type Kind, KINDS, objectOrEmpty } from "./draft.ts"
 import { draftOfGoManifest, isGoManifest } from "./goManifest.ts"
 import { draftOfResults, isResult } from "./results.ts"
-
-const EVENT_FIELD = /^(?:event|id|retry)?:/
+import { withWireNames } from "./wireNames.ts"
 
 /** The keys of a result that are carried over, or that say nothing about the server. */
 const EXPECTED_KEYS = [
@@ -18,37 +17,50 @@ const EXPECTED_KEYS = [
   ..."nextCursor resultType ttlMs cacheScope _meta $schema".split(" "),
 ]
 
-/** A transcript of stdio, or of an event stream, as one JSON list. Other text stays as it is. */
-const joinMessages = (text: string): string => {
-  const lines = text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter((line) => line !== "" && line !== "data:" && !EVENT_FIELD.test(line))
-    .map((line) => line.replace(/^data: ?/, ""))
-  const isTranscript = lines.every((line) => /^\{.*"jsonrpc".*\}$/s.test(line))
-  return isTranscript ? `[${lines.join(",\n")}]` : text
+const MESSAGE_LINE = /^(?:data: ?)?\{.*"jsonrpc".*\}\s*$/m
+
+/** Of a transcript, only the JSON: no banner, HTTP header or event field. Lines keep their numbers. */
+const withoutChatter = (text: string): string =>
+  MESSAGE_LINE.test(text) && !/^\s*\[\s*\{/.test(text)
+    ? text
+        .split("\n")
+        .map((line) => /^(?:data:)?\s*(\[?\{.*)/s.exec(line)?.[1] ?? "")
+        .join("\n")
+    : text
+
+/** JSON values that follow one another, as a server and jq print them, become one list. */
+const asOneValue = (text: string): string => {
+  const joined = text.replace(/(?<=[}\]])(?=\s*\n[{[])/g, ",")
+  return joined !== text && /^\s*[{[]/.test(text) ? `[${joined}]` : text
 }
 
-/** One of a bare list of entries, as a result of its own. */
-const resultOfEntry = (entry: JsonObject): JsonObject => {
-  if (entry.inputSchema !== undefined) return { tools: [entry] }
-  if (entry.uriTemplate !== undefined) return { resourceTemplates: [entry] }
-  if (entry.uri !== undefined) return { resources: [entry] }
-  return entry.arguments === undefined ? { tools: [entry] } : { prompts: [entry] }
+const kindOf = (entry: Json): Kind | undefined => {
+  const { inputSchema, uriTemplate, uri, arguments: given } = objectOrEmpty(entry)
+  if (inputSchema) return "tools"
+  if (uriTemplate) return "resourceTemplates"
+  if (uri) return "resources"
+  return given ? "prompts" : undefined
 }
 
-const resultOf = (message: JsonObject, isInList: boolean): JsonObject => {
-  if (isJsonObject(message.result)) return message.result
-  const isEntry = isInList && typeof message.name === "string" && !isResult(message)
-  return isEntry ? resultOfEntry(message) : message
+/** Bare entries as a result. One that shows no kind has that of the others: a prompt may be a name alone. */
+const resultsOfEntries = (entries: ReadonlyArray<Json>, isList: boolean): Array<JsonObject> => {
+  const shown = entries.map(kindOf)
+  const isNamed = isList && entries.some((entry) => objectOrEmpty(entry).name)
+  if (!isNamed && !shown.some(Boolean)) return []
+  const usual = shown.includes("prompts") ? "prompts" : "tools"
+  return entries.map((entry, index) => ({ [shown[index] ?? usual]: [entry] }))
 }
 
 const draftOfValue = (value: Json, file: string): Draft => {
   if (isJsonObject(value) && isGoManifest(value)) return draftOfGoManifest(value)
-  const messages = (Array.isArray(value) ? value : [value]).filter(isJsonObject)
-  const results = messages
-    .map((message) => resultOf(message, Array.isArray(value)))
+  const values: Array<Json> = [withWireNames(value)].flat(2)
+  const messages = values.filter(isJsonObject)
+  const answered = messages
+    .map((message) => (isJsonObject(message.result) ? message.result : message))
     .filter(isResult)
+  // Beside results, a name alone is no entry: lines of a log have one too.
+  const bare = answered.length > 0 ? values.filter(kindOf) : values
+  const results = [...answered, ...resultsOfEntries(bare, Array.isArray(value))]
   const errors = messages
     .filter(({ error }) => isJsonObject(error))
     .map(({ error }) => `the error response ${quoted(String(objectOrEmpty(error).message))}`)
@@ -60,8 +72,12 @@ const draftOfValue = (value: Json, file: string): Draft => {
   const otherKeys = new Set(
     results.flatMap(Object.keys).filter((key) => !EXPECTED_KEYS.includes(key)),
   )
+  const misshapen = KINDS.filter((kind) =>
+    results.some((result) => result[kind] && !Array.isArray(result[kind])),
+  )
   return draftOfResults(results, [
     ...errors,
+    ...misshapen.map((kind) => `${quoted(kind)}, which is not a list`),
     ...unfinished.map((kind) => `the rest of the ${kind}: the last saved page has a nextCursor`),
     ...[...otherKeys].map((key) => `the key ${quoted(key)}`),
   ])
@@ -69,6 +85,6 @@ const draftOfValue = (value: Json, file: string): Draft => {
 
 /** Gives nothing after it has reported bad syntax, and throws when the file is of no known kind. */
 export const draftOfSaved = (file: string, text: string, report: Report): Draft | undefined => {
-  const document = parseDocument(file, joinMessages(text), report)
+  const document = parseDocument(file, asOneValue(withoutChatter(text)), report)
   return document && draftOfValue(document.value, file)
 }

@@ -25,7 +25,15 @@ test.each([
   ["a list of responses", `[${pages.join()}]`],
   ["a transcript of stdio", `${pages.join("\r\n")}\r\n`],
   ["an event stream", pages.map((page) => `event: message\nid: 7\ndata: ${page}\n\n`).join("")],
+  ["a transcript with a banner and a log", `[INFO] Ready\n{"name":"log"}\n${pages.join("\n")}`],
+  ["a response with its HTTP headers", `HTTP/1.1 200 OK\r\nvary: x\r\n\r\n${response({ tools })}`],
+  ["a list with a response on each line", `[\n${pages.join(",\n")}\n]`],
+  [
+    "indented responses in a row",
+    pages.map((page) => JSON.stringify(JSON.parse(page), null, 2)).join("\n"),
+  ],
   ["a bare list", tools],
+  ["an entry on each line", tools.map((each) => JSON.stringify(each)).join("\n")],
   ["pages that overlap", [{ tools }, { tools: [tools[1]] }]],
   [
     "null for what is not set",
@@ -38,6 +46,54 @@ test.each([
     omissions: [],
     diagnostics: [],
   })
+})
+
+test("a cut transcript is a syntax error at its line, not a shorter list", () => {
+  const report = new Report()
+  expect(
+    draftOfSaved("saved.txt", `Ready\n${pages[0]}\n${pages[1].slice(0, -9)}`, report),
+  ).toBeUndefined()
+  expect(report.diagnostics).toMatchObject([{ code: "syntax", line: 3 }])
+})
+
+test("a dump of Python objects gets MCP's names, and its schemas keep their own", () => {
+  const schema = { type: "object", properties: { mime_type: { type: "string" } } }
+  const { manifest, omissions } = imported({
+    meta: null,
+    next_cursor: null,
+    tools: [
+      {
+        name: "a",
+        input_schema: schema,
+        annotations: { read_only_hint: true },
+        meta: { ttl_ms: 1 },
+      },
+    ],
+    resource_templates: [{ name: "r", uri_template: "a://{b}", mime_type: "text/plain" }],
+  })
+  expect(manifest).toEqual({
+    tools: [
+      { name: "a", inputSchema: schema, annotations: { readOnlyHint: true }, _meta: { ttl_ms: 1 } },
+    ],
+    resourceTemplates: [{ name: "r", uriTemplate: "a://{b}", mimeType: "text/plain" }],
+  })
+  expect(omissions).toEqual([])
+})
+
+test("in a bare list, a prompt with no arguments is still a prompt", () => {
+  const prompts = [{ name: "hello" }, { name: "review", arguments: [{ name: "code" }] }]
+  expect(imported(prompts).manifest).toEqual({ prompts })
+})
+
+test("nothing in a list is passed over in silence", () => {
+  const { omissions, diagnostics } = imported([tools[0], { description: "No name." }, 3])
+  expect(omissions).toEqual(['what is not an object in tools: "3"'])
+  expect(diagnostics).toMatchObject([
+    { severity: "error", message: expect.stringContaining("name") },
+  ])
+  expect(imported({ tools: { a: {} }, prompts: [] }).omissions).toEqual([
+    '"tools", which is not a list',
+  ])
 })
 
 test("a handshake gives the server's identity, and what it claims beyond that is reported", () => {
