@@ -39,13 +39,14 @@ const isOpen = ({ parts }: Field): boolean =>
 
 /** Only a name's last words count: `password_hash` is a secret, `password_policy` is none. */
 const SECRET =
-  /(?:^| )(?:pass(?:word|wd|phrase)|secret|credentials?|apikey|ssn|cvv|(?:api|private|secret|signing|encryption) key|secret access key|token)(?: hash)?$/
+  /(?:^| )(?:(?:pass(?:word|wd|phrase)|secret|credential|apikey|ssn|cvv|jwt|connection string|(?:api|access|private|secret|signing|encryption) key|(?:access|refresh|api|auth) token)s?|token)(?: hash)?$/
 
 /** A token that marks a place in a list, or in a job. */
 const BOOKMARK = /\b(?:page|pagination|next|previous|continuation|cursor|sync|resume|progress)\b/
 
-const isSecretName = (name: string): boolean => {
-  const words = wordsOf(name).join(" ")
+/** An item goes by the name of its list. */
+const isNamedAsSecret = ({ steps }: Field): boolean => {
+  const words = wordsOf(steps.findLast((step) => step !== "[]") ?? "").join(" ")
   return SECRET.test(words) && !BOOKMARK.test(words)
 }
 
@@ -74,7 +75,7 @@ export const OUTPUT_RULES: ReadonlyArray<Rule> = [
     fix: "leave it out, or return a reference to it; if it is meant, silence this rule for the tool",
     check: eachTool((tool) =>
       [...fieldsOf(tool.output), ...fieldsOf(tool.failure)]
-        .filter((field) => isSecretName(field.steps.at(-1) ?? ""))
+        .filter(isNamedAsSecret)
         .filter(mayHoldText)
         .map(({ steps, parts }) => ({
           site: keyAt(parts[0].site),

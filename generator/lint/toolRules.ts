@@ -12,10 +12,12 @@ const verbOf = (tool: ToolModel): string => wordsOf(tool.descriptor.name)[0] ?? 
 
 const WRITING_VERBS = new Set(["create", "update", "delete", "remove", "write", "insert", "upsert"])
 
-/** `get_or_create_user` is no reader. */
+/** `get_or_create_user` is no reader, and `get_update_status` is one. */
 const isNamedAsReader = (tool: ToolModel): boolean =>
   ["get", "list"].includes(verbOf(tool)) &&
-  !wordsOf(tool.descriptor.name).some((word) => WRITING_VERBS.has(word))
+  !wordsOf(tool.descriptor.name).some(
+    (word, i, words) => WRITING_VERBS.has(word) && ["or", "and"].includes(words[i - 1] ?? ""),
+  )
 
 const takesIdempotencyKey = (tool: ToolModel): boolean =>
   Object.keys(argumentsOf(tool)).some((name) =>
