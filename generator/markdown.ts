@@ -5,9 +5,10 @@ const UNSEEN = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu
 
 /**
  * A code span of plain characters, which is kept; or a sign that could start markup. An underscore
- * inside a word starts none, and names are full of them.
+ * inside a word starts none, nor does the `&` of a URL's query, and an escape would spoil a link.
  */
-const MARKUP = /(?<!`)`\w[\w ./:=,-]*`(?!`)|[\\`*[\]~#$&<>|]|_(?<![a-zA-Z\d]_)|_(?![a-zA-Z\d])/g
+const MARKUP =
+  /(?<!`)`\w[\w ./:=,-]*`(?!`)|[\\`*[\]~#$<>|]|&(?!\w+=)|_(?<![a-zA-Z\d]_)|_(?![a-zA-Z\d])/g
 
 // Entities, since renderers disagree on a backslash before `|` and `<`.
 const ENTITIES: Readonly<Record<string, string>> = {

@@ -65,7 +65,7 @@ const LIMITS = [
   ["maxItems", "items at most"],
 ] as const
 
-const limitsOf = (schema: NormalObject): string =>
+const ownLimitsOf = (schema: NormalObject): string =>
   [
     ...LIMITS.flatMap(([keyword, words]) =>
       schema[keyword] === undefined ? [] : [`${words} ${codeCell(String(schema[keyword]))}`],
@@ -73,6 +73,20 @@ const limitsOf = (schema: NormalObject): string =>
     ...(schema.uniqueItems ? ["no item twice"] : []),
     ...(schema.deprecated ? ["deprecated"] : []),
   ].join(", ")
+
+/** A union of null and one other form is described by that form too. */
+const withSoleForm = (schema: NormalSchema, definitions: Definitions): NormalSchema => {
+  const forms = alternativesOf(flattened(schema, definitions)).filter(
+    (branch) => flattened(branch, definitions).type?.join() !== "null",
+  )
+  return forms.length === 1 ? { allOf: [schema, ...forms] } : schema
+}
+
+/** Items have no row of their own, so their limits stand with the array's. */
+const limitsOf = (schema: NormalObject, definitions: Definitions): string => {
+  const each = ownLimitsOf(flattened(withSoleForm(schema.items ?? true, definitions), definitions))
+  return [ownLimitsOf(schema), each && `each item: ${each}`].filter(Boolean).join("; ")
+}
 
 interface Place {
   readonly path: string
@@ -86,8 +100,9 @@ const rowsOf = ({ root, definitions }: ResolvedSchema): Array<Row> => {
   const listedAt = new Map<NormalObject, string>()
 
   const addField = (schema: NormalSchema, place: Place, isRequired: boolean): void => {
-    const flat = flattened(schema, definitions)
-    const earlier = [schema, flat.items ?? true]
+    const described = withSoleForm(schema, definitions)
+    const flat = flattened(described, definitions)
+    const earlier = [described, flat.items ?? true]
       .flatMap((each) => partsOf(each, definitions))
       .map((part) => (part.properties ? listedAt.get(part) : undefined))
       .find((at) => at !== undefined)
@@ -98,7 +113,7 @@ const rowsOf = ({ root, definitions }: ResolvedSchema): Array<Row> => {
       typeOf(schema, definitions) + like,
       isRequired ? "yes" : "no",
       flat.default === undefined ? "" : literal(flat.default),
-      limitsOf(flat),
+      limitsOf(flat, definitions),
       inline(flat.description ?? ""),
     ])
     addChildren(schema, place)
@@ -108,16 +123,24 @@ const rowsOf = ({ root, definitions }: ResolvedSchema): Array<Row> => {
     const parts = partsOf(schema, definitions).filter((part) => !listedAt.has(part))
     for (const part of parts) listedAt.set(part, path)
     const required = new Set(parts.flatMap((part) => part.required ?? []))
-    const declared = parts.flatMap((part) => Object.entries(part.properties ?? {}))
+    const declared = new Map<string, NormalSchema>()
+    for (const [name, field] of parts.flatMap((part) => Object.entries(part.properties ?? {}))) {
+      const earlier = declared.get(name)
+      declared.set(name, earlier === undefined ? field : { allOf: [earlier, field] })
+    }
     const child = (name: string): Place => ({ path: path === "" ? name : `${path}.${name}`, form })
     for (const [name, field] of declared) addField(field, child(name), required.has(name))
     // A branch may require a name that its parent declares.
     for (const name of isBranch ? [] : required) {
-      if (!declared.some(([other]) => other === name)) addField(true, child(name), true)
+      if (!declared.has(name)) addField(true, child(name), true)
     }
     for (const part of parts) {
       const others = part.additionalProperties
       if (others && Object.keys(others).length > 0) addField(others, child("*"), false)
+      for (const [pattern, field] of Object.entries(part.patternProperties ?? {})) {
+        addField(field, child(`/${pattern}/`), false)
+      }
+      part.prefixItems?.forEach((item, i) => addChildren(item, { path: `${path}[${i}]`, form }))
       if (part.items) addChildren(part.items, { path: `${path}[]`, form })
       const branches = alternativesOf(part)
       const objects = branches.filter((branch) => flattened(branch, definitions).properties)

@@ -34,7 +34,7 @@ export const emitReference = (model: Model): string => {
           code(server.name),
           inline(server.version),
           server.protocols.join(", "),
-          inline(server.websiteUrl ?? ""),
+          code(server.websiteUrl ?? ""),
         ],
       ],
     ),

@@ -13,6 +13,46 @@ test("the reference has every entry, and a configuration for each client", async
   await expect(emitReference(model)).toMatchFileSnapshot(`${folder}/README.md`)
 })
 
+test.each([
+  [
+    "a value that may be null",
+    { anyOf: [{ type: "integer", maximum: 9, description: "Days." }, { type: "null" }] },
+    ["| `a` | integer or null | no | at most `9` | Days. |"],
+  ],
+  [
+    "an array's items",
+    { type: "array", maxItems: 2, items: { type: "string", maxLength: 5 } },
+    ["| `a` | array of string | no | items at most `2`; each item: length at most `5` |"],
+  ],
+  [
+    "a field that two parts declare",
+    {
+      type: "object",
+      properties: { b: { description: "B." } },
+      allOf: [{ properties: { b: { type: "string" } } }],
+    },
+    ["| `a` | object | no |  |", "| `a.b` | string | no | B. |"],
+  ],
+  [
+    "names by pattern",
+    { type: "object", patternProperties: { "^x-": { type: "string" } } },
+    ["| `a` | object | no |", "| `a./^x-/` | string | no |"],
+  ],
+  [
+    "a tuple's object",
+    { type: "array", prefixItems: [{ properties: { b: { type: "string" } } }] },
+    ["| `a` | tuple (object) | no |", "| `a[0].b` | string | no |"],
+  ],
+  [
+    "a link",
+    { description: "See https://a.example/?b=1&c=2 &lt;" },
+    ["| `a` | any | no | See https://a.example/?b=1&c=2 &amp;lt; |"],
+  ],
+])("the rows of %s", (_name, a, rows) => {
+  const tools = [{ name: "t", inputSchema: { type: "object", properties: { a } } }]
+  expect(emitReference(modelOf({ tools })).match(/^\| `a.*/gm)).toEqual(rows)
+})
+
 const referenceWith = (text) => {
   const field = { enum: [text], default: text, description: text }
   return emitReference(
