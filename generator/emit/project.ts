@@ -39,8 +39,12 @@ const moduleFiles = (model: Model, module: ModuleModel, mock: boolean): Array<So
   ]
 }
 
-const formatted = (sources: ReadonlyArray<SourceFile>): Promise<Array<SourceFile>> =>
-  Promise.all(sources.map(async ([path, text]) => [path, await formatSource(path, text)] as const))
+/** One at a time: the formatter holds about a megabyte for each file that waits. */
+const formatted = async (sources: ReadonlyArray<SourceFile>): Promise<Array<SourceFile>> => {
+  const files: Array<SourceFile> = []
+  for (const [path, text] of sources) files.push([path, await formatSource(path, text)])
+  return files
+}
 
 /** By path from the generated folder, in order of path. */
 export const emitProject = async (
