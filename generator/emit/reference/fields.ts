@@ -3,21 +3,15 @@ import type { Json } from "../../../templates/runtime/json.ts"
 import type { NormalObject, NormalSchema } from "../../../templates/runtime/schema/normal.ts"
 import { blocks, codeCell, inline, type Row, table } from "../../markdown.ts"
 import type { ResolvedSchema } from "../../resolve/schema/model.ts"
+import { relativesOf } from "../../resolve/schema/relatives.ts"
 
 type Definitions = ResolvedSchema["definitions"]
 
 const literal = (value: Json): string => codeCell(JSON.stringify(value))
 
 /** The schema, and those that hold for the same value through `$ref` and `allOf`. */
-const partsOf = (schema: NormalSchema, definitions: Definitions): Array<NormalObject> => {
-  const found = new Set([schema])
-  for (const part of found) {
-    if (typeof part === "boolean") continue
-    if (part.$ref !== undefined) found.add(definitions.get(part.$ref)!.schema)
-    for (const member of part.allOf ?? []) found.add(member)
-  }
-  return [...found].filter((part) => typeof part !== "boolean")
-}
+const partsOf = (schema: NormalSchema, definitions: Definitions): Array<NormalObject> =>
+  relativesOf(schema, { definition: (id) => definitions.get(id)!.schema }, "certain")
 
 /** For display only: where parts disagree, the outer one is shown. */
 const flattened = (schema: NormalSchema, definitions: Definitions): NormalObject =>

@@ -21,8 +21,8 @@ export const relativesOf = (
   const found = new Set<NormalSchema | undefined>([root])
   for (const schema of found) {
     if (typeof schema !== "object") continue
-    schema.allOf?.forEach((part) => found.add(part))
     if (schema.$ref !== undefined) found.add(scope.definition(schema.$ref))
+    schema.allOf?.forEach((part) => found.add(part))
     if (which === "possible") branchesOf(schema).forEach((branch) => found.add(branch))
   }
   return [...found].filter((schema) => typeof schema === "object")

@@ -41,6 +41,7 @@ const inputs = {
       object({ pages: list(object({ tags: { minItems: 1 } })) }),
     ],
   },
+  twice: object({ limit: { ...ref("Limit"), allOf: [{ default: 5 }] } }),
   grown: ref("Tree"),
   demanded: object({ limit: ref("Limit") }, { required: ["limit"] }),
   endless: object({ chain: ref("Chain") }),
@@ -133,6 +134,7 @@ describe("defaults", () => {
       { pages: [{ limit: 20 }] },
     ],
     ["and in recursion", "grown", { shoot: {} }, { kind: "oak", age: 1, shoot: { age: 1 } }],
+    ["a reference's comes before an allOf's", "twice", {}, { limit: 20 }],
     ["one that would never end is left out", "endless", { chain: {} }, { chain: { n: 1 } }],
   ])("%s", (_name, tool, sent, value) => {
     expect(strict.input(tool, sent)).toStrictEqual({ value })
