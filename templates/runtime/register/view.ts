@@ -54,10 +54,10 @@ const scopesIn = ({ serving, access }: Attachment) => {
   return {
     scopesOf: ({ kind, key }: Target) => {
       const entries = serving.entries()
-      const named = entries[kind === "resource" ? "resourceTemplate" : kind].get(key)
-      return named || kind !== "resource"
-        ? Effect.succeed(scopesOf(named))
-        : Effect.map(entryFor(entries, key, access.serves), scopesOf)
+      if (kind !== "resource") return Effect.succeed(scopesOf(entries[kind].get(key)))
+      const template = entries.resourceTemplate.get(key)
+      if (template) return Effect.succeed(scopesOf(template))
+      return Effect.map(entryFor(entries, key, access.serves), scopesOf)
     },
     scopes: () => {
       const entries = KINDS.flatMap((kind) => [...serving.entries()[kind].values()])
