@@ -6,6 +6,7 @@ import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { makeProject, root } from "../test/support/project.ts"
 import { startServed } from "../test/support/served.ts"
+import { quantile } from "./lib/table.ts"
 
 const TOOLS = 100
 const RELOADS = 200
@@ -107,8 +108,7 @@ await server.stop()
 project.remove()
 
 const spread = (samples: Array<number>): string => {
-  const sorted = samples.toSorted((a, b) => a - b)
-  const at = (share: number): string => sorted[Math.floor((sorted.length - 1) * share)]!.toFixed(0)
+  const at = (share: number): string => quantile(samples, share).toFixed(0)
   return `median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, slowest ${at(1)} ms`
 }
 const perReload = (key: string): string => ((after[key] - before[key]) / RELOADS / 1000).toFixed(1)

@@ -3,7 +3,7 @@ import type { Cost } from "./process.ts"
 
 export type Contenders = Readonly<Record<string, () => Promise<Cost>>>
 
-const quantile = (values: ReadonlyArray<number>, share: number): number => {
+export const quantile = (values: ReadonlyArray<number>, share: number): number => {
   const sorted = values.toSorted((a, b) => a - b)
   const place = (sorted.length - 1) * share
   const below = sorted[Math.floor(place)]!
